@@ -1,0 +1,1 @@
+"""Past ocean temperature, pH and CO2 from geochemical proxies."""

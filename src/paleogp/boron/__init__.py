@@ -1,0 +1,1 @@
+"""Shell δ11B to borate, pH and the carbonate system."""

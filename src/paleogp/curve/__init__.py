@@ -1,0 +1,1 @@
+"""Likelihoods, what they constrain, the samplers and their diagnostics."""

@@ -1,0 +1,13 @@
+"""The errors that paleogp raises on purpose. Each message is one line: the place, the cause and what to do."""
+
+
+class PaleoGPError(Exception):
+    """A job could not give a result that can be trusted. The command exits with status 1."""
+
+
+class InputError(PaleoGPError, ValueError):
+    """A table or an option is wrong. The command exits with status 2."""
+
+
+class ConvergenceError(PaleoGPError):
+    """A sampler could not reach the effective sample size that was asked for."""

@@ -1,0 +1,1 @@
+"""GDGT compositions, zeros, thermometers, indices, diffusion maps and scores."""

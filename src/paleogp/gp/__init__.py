@@ -1,0 +1,1 @@
+"""Gaussian-process algebra: kernels, conditioning, bases and coregionalisation."""

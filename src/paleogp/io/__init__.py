@@ -1,0 +1,1 @@
+"""Reading tables, recognising columns, writing results and fetching datasets."""

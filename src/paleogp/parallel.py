@@ -1,0 +1,46 @@
+"""Spread array work over the cores.
+
+NumPy and our compiled loops release the interpreter lock, so threads are enough. BLAS is held to one thread
+meanwhile: its own workers spin while they wait, which starves ours and those of any other run on the machine.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+import scipy.linalg  # noqa: F401  SciPy has its own BLAS, which must be loaded for the controller to find it.
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+_controller = cache(ThreadpoolController)
+
+
+def cores() -> int:
+    """The number of threads to use: `PALEOGP_THREADS`, or every core."""
+    return max(1, int(os.environ.get("PALEOGP_THREADS") or os.cpu_count() or 1))
+
+
+def serial_blas() -> AbstractContextManager[Any]:
+    """A context in which BLAS uses one thread."""
+    return _controller().limit(limits=1, user_api="blas")
+
+
+def thread_map(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+    """`function` of each item, in order. The caller fixes the items, so the result ignores the number of cores."""
+    items = list(items)
+    with serial_blas():
+        if len(items) < 2 or cores() == 1:
+            return [function(item) for item in items]
+        with ThreadPoolExecutor(cores()) as pool:
+            return list(pool.map(function, items))
+
+
+def chunks(count: int, size: int) -> list[slice]:
+    """Slices of at most `size` that cover `range(count)`."""
+    size = max(1, size)
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
