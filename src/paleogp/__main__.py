@@ -1,0 +1,3 @@
+from paleogp.cli import main
+
+main()

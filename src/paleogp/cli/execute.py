@@ -1,0 +1,54 @@
+"""Run one job: check its outputs, call its workflow, and deliver the result."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from paleogp import progress
+from paleogp.cli.jobs import Job
+from paleogp.cli.terminal import progress_bar, say, show_table
+from paleogp.errors import PaleoGPError
+from paleogp.lazy import resolve
+
+
+def execute(job: Job, argument: str | None, outputs: Sequence[str], values: Mapping[str, Any]) -> None:
+    """Run `job` with the options that were given."""
+    options = resolve(job.options).parse(values)
+
+    from paleogp.io.atomic import check_folder, check_output, expecting
+    from paleogp.workflows.result import FORMATS
+
+    paths = [Path(output) for output in outputs]
+    for path in paths:
+        if job.output == "folder":
+            check_folder(path)
+        else:
+            check_output(path, FORMATS, options.files() + ([Path(argument)] if argument else []))
+            options.check_output(path)
+    with progress.listening(progress_bar), expecting(paths):
+        result = resolve(job.workflow)(*([argument] if job.argument else []), **values)
+        say(*result.run.notes, *result.summary())
+        if paths:
+            result.save(*paths)
+            say(
+                f"Wrote {paths[0] / 'report.html'} and the files beside it."
+                if job.output == "folder"
+                else f"Wrote {', '.join(outputs)}."
+            )
+        elif job.output == "files" and sys.stdout.isatty():
+            show_table(result.preview())
+        elif job.output == "files":
+            _pipe(result)
+
+
+def _pipe(result: Any) -> None:
+    try:
+        result.write_csv(sys.stdout.buffer)
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes again as it exits, and must find somewhere to write.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # A reader such as `head` may stop early.
+            raise PaleoGPError(f"standard output could not be written: {error.strerror}") from None

@@ -1,0 +1,22 @@
+"""The commands. Each names its options and its workflow as `module:name`, and is imported only when it runs."""
+
+from typing import Literal, NamedTuple
+
+
+class Job(NamedTuple):
+    """One command."""
+
+    name: str
+    summary: str
+    options: str
+    workflow: str
+    argument: str | None = "TABLE"
+    """The positional argument, in square brackets if it may be left out."""
+    output: Literal["files", "folder", "none"] = "files"
+    """What `-o` names. With `none` there is no `-o`, and the workflow writes its own outputs."""
+    default_output: str | None = None
+    needs_output: bool = False
+
+
+JOBS = (
+)  # fmt: skip

@@ -1,0 +1,188 @@
+"""The headers of GDGT tables.
+
+The six isoprenoids are resolved as one family, because a header's meaning depends on its neighbours: beside
+`Crenarchaeol` a plain `Cren` is the isomer, and `fcren` is crenarchaeol only beside `fGDGT-0`.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from paleogp.arrays import Floats
+from paleogp.io.headers import Header, plain
+from paleogp.io.schema import AGE, Column, Match, Schema
+from paleogp.io.table import Table
+
+COMPOUNDS = ("gdgt0", "gdgt1", "gdgt2", "gdgt3", "cren", "cren_prime")
+BRANCHED = ("brgdgt_ia", "brgdgt_iia", "brgdgt_iiia")
+DEPTH = Column(
+    "depth",
+    ("sample depth", "mid depth", "depth sed", "core depth", "composite depth", "depth top", "mbsf", "mcd"),
+    first=True,
+)
+SITE = Column("site", ("site id", "site name", "core name", "core id", "event", "location"), text=True, first=True)
+LABEL = Column("label", ("sample", "sample id", "sample name", "sample label", "id", "name"), text=True, first=True)
+LATITUDE = Column("latitude", ("lat", "modern latitude"), first=True)
+LONGITUDE = Column("longitude", ("lon", "long", "modern longitude"), first=True)
+TEMPERATURE = Column(
+    "temperature", ("sst", "temp", "sea surface temperature", "sea surface temp", "annual sst", "modern sst", "t")
+)
+
+_MASSES = {"1302": 0, "1300": 1, "1298": 2, "1296": 3, "1292": 4}
+_ISOPRENOID = re.compile(
+    r"(?P<before>.*?)(?:(?:iso|i)?(?:gdgt ?)?(?P<cren>cren(?:arch(?:a?eol)?)?)|(?:iso ?|i ?)?gdgt ?(?P<rings>[0-5])(?!\d)"
+    r"|(?<!\d)(?:m ?z ?)?(?P<mass>1302|1300|1298|1296|1292)(?!\d)|(?P<zero>caldarchaeol))(?P<after>.*)"
+)
+_ISOMER = re.compile(r"'|prime|(?:regio ?|stereo ?)?isomer|regio|\b(?:iso?|i|p|reg|r)\b")
+_FRACTION = r"f|fa|fr|frac|fract|fraction|fractional|rel|relative|%|pct|percent|percentage|ra"
+_AMOUNT = r"abs|area|areas|peak|pa|abundance|abund|conc|concentration|raw|iso|all|ng|ug|μg|g|sed|dw|toc|of|cl|core"
+_BRANCHED = re.compile(
+    r"(?P<before>.*?)(?:(?:br ?)?(?:gdgt ?)?(?<![a-eg-su-z])(?P<name>i{1,3})a|(?<!\d)(?P<mass>1022|1036|1050)(?!\d))"
+    r"(?P<after>.*)"
+)
+_METHYL = re.compile(r"'+|prime|(?<!\d)[12567] ?(?:me(?:thyl)?)?\b")
+_TOTAL = re.compile(r"total|tot|sum")
+
+
+def _spelling(header: Header) -> tuple[str, str]:
+    """A header as words, with a trailing dot as a prime (R's `Cren.`), and apart from them its bracketed part."""
+    text = re.sub(r"(?<![.'])\.$", "'", plain(header.bare))
+    brackets = plain(header.text).removeprefix(plain(header.bare))
+    return " ".join(re.findall(r"[^\W_]+|['%]", text)), brackets
+
+
+def _affixes(*parts: str) -> tuple[str, ...] | None:
+    """The words around a compound's name, or None if they make it another compound, a ratio or an index."""
+    found = tuple(" ".join(parts).split())
+    return found if all(re.fullmatch(f"{_FRACTION}|{_AMOUNT}", word) for word in found) else None
+
+
+def _isoprenoid_sets(headers: Sequence[Header]) -> dict[tuple[str, ...], dict[int, list[int]]]:
+    """For each style of header, such as `ABS_…`, the positions of each compound."""
+    parsed = []
+    for position, header in enumerate(headers):
+        text, brackets = _spelling(header)
+        if not header.is_uncertainty and (found := _ISOPRENOID.fullmatch(text)):
+            parsed.append((position, found, brackets))
+    # In `F1302.ISO` the last word is the style of the whole set, so in `F1292.ISO` it does not mark the isomer.
+    styles = {(found["before"], found["after"]) for _, found, _ in parsed if _compound(found) < 4}
+    sets: dict[tuple[str, ...], dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for position, found, brackets in parsed:
+        compound, after = _compound(found), found["after"]
+        if compound == 4 and (found["before"], after) not in styles and _ISOMER.search(after):
+            compound, after = 5, _ISOMER.sub(" ", after, count=1)
+        elif compound == 4 and re.search(r"isomer|regio|'", brackets):
+            compound = 5
+        style = _affixes(found["before"], after)
+        if style is not None:
+            unit = re.findall(rf"%|\b(?:{_FRACTION}|{_AMOUNT})\b", brackets)
+            sets[(*style, *unit)][compound].append(position)
+    return sets
+
+
+def _compound(found: re.Match[str]) -> int:
+    if found["rings"]:
+        return min(int(found["rings"]), 4)
+    return _MASSES[found["mass"]] if found["mass"] else 4 * bool(found["cren"])
+
+
+def _split_cren(compounds: dict[int, list[int]], headers: Sequence[Header]) -> None:
+    """Tell crenarchaeol from its isomer and from GDGT-4 proper, where several headers could be it."""
+    full = [at for at in compounds[4] if "crenarch" in plain(headers[at].text)]
+    short = [at for at in compounds[4] if "cren" in plain(headers[at].text) and at not in full]
+    if full and short and not compounds[5]:
+        compounds[5] = short
+    compounds[4] = full or short or compounds[4]
+
+
+def _isoprenoids(headers: Sequence[Header], found: Match) -> None:
+    sets = _isoprenoid_sets(headers)
+    for compounds in sets.values():
+        _split_cren(compounds, headers)
+
+    def preference(style: tuple[str, ...]) -> tuple[int, int, bool]:
+        context = " ".join(plain(text) for at in sets[style][0][:1] for text in headers[at].context)
+        fraction = any(re.fullmatch(_FRACTION, word) for word in (*style, *context.split()))
+        return -sum(map(bool, sets[style].values())), 0 if fraction else 2 if style else 1, "all" in style
+
+    ranked = sorted(sets, key=preference)
+    if not ranked:
+        return
+    chosen = sets[ranked[0]]
+    repeats = {len(chosen[compound]) for compound in range(6)}
+    copy = 0
+    if repeats == {2}:
+        blocks = [" ".join(map(plain, headers[at].context)) for at in chosen[0]]
+        copy = int(bool(re.search(r"frac|relative|%|percent", blocks[1])))
+    for compound, name in enumerate(COMPOUNDS):
+        if chosen[compound] and name not in found.positions:
+            found.positions[name] = chosen[compound][copy]
+            if len(chosen[compound]) > 1 and len(repeats) > 1:
+                listed = " and ".join(repr(headers[at].text) for at in chosen[compound])
+                found.doubts[name] = f"{listed} could each be {name}; choose one with --column {name}=HEADER"
+    full = sum(preference(style)[0] == -6 for style in ranked) + (min(repeats) > 1)
+    if full > 1:
+        kind = "the fractions" if copy or preference(ranked[0])[1] < 2 else "the set"
+        start = headers[found.positions[COMPOUNDS[0]]].text
+        found.notes.append(f"There is more than one full set of the six GDGTs: took {kind}, from {start!r}.")
+    # BIT compares the branched GDGTs with crenarchaeol, so both must be on one scale. Fractions of the six are not.
+    for style in ranked:
+        scaled = preference(style)[1] == 0 and "all" not in style and (len(ranked) > 1 or len(style) > 0)
+        if sets[style][4] and not scaled and _branched(headers, style, found):
+            found.positions.setdefault("bit_cren", found.positions["cren"] if style == ranked[0] else sets[style][4][0])
+            break
+
+
+def _branched(headers: Sequence[Header], style: tuple[str, ...], found: Match) -> bool:
+    """Add the three branched GDGTs of BIT in this style: the total of each, or else its isomers."""
+    totals: dict[int, list[int]] = defaultdict(list)
+    isomers: dict[int, dict[str, int]] = defaultdict(dict)
+    for position, header in enumerate(headers):
+        parts = _BRANCHED.fullmatch(_spelling(header)[0])
+        if parts and not header.is_uncertainty:
+            compound = len(parts["name"]) - 1 if parts["name"] else ("1022", "1036", "1050").index(parts["mass"])
+            affixes = _affixes(parts["before"], _METHYL.sub(" ", _TOTAL.sub(" ", parts["after"])))
+            if (
+                affixes is not None
+                and affixes == style[: len(affixes) or len(style)][: len(affixes)]
+                and (affixes or not set(style) & {"abs", "f", "peak", "area"})
+            ):
+                if _TOTAL.search(parts["after"]):
+                    totals[compound].append(position)
+                else:
+                    isomers[compound].setdefault(parts["after"], position)
+    columns = [totals[compound][:1] or list(isomers[compound].values()) for compound in range(3)]
+    if not all(columns) and not set(BRANCHED) <= set(found.positions):
+        return False
+    for name, positions in zip(BRANCHED, columns, strict=True):
+        if name not in found.positions:
+            found.positions.update({name + "'" * count: at for count, at in enumerate(positions)})
+    return True
+
+
+def gdgt_schema(*extra: Column, required: Sequence[str] = ()) -> Schema:
+    """A table of GDGT samples. `required` names the optional columns that the job cannot do without."""
+    optional = (AGE, DEPTH, SITE, LABEL, LATITUDE, LONGITUDE, *map(Column, BRANCHED), *extra)
+    if "temperature" in required and TEMPERATURE not in extra:
+        optional += (TEMPERATURE,)
+    columns = [Column(name, required=True) for name in COMPOUNDS]
+    columns += [replace(column, required=True) if column.name in required else column for column in optional]
+    headless = (*COMPOUNDS, "temperature") if "temperature" in required else COMPOUNDS
+    return Schema(tuple(columns), families=(_isoprenoids,), headless=headless)
+
+
+def branched_and_cren(table: Table) -> tuple[Floats, Floats] | None:
+    """Ia + IIa + IIIa with their isomers, and crenarchaeol on the same scale: the two terms of BIT.
+
+    The sum is NaN where one of the three was not measured at all. None if the table lacks the columns.
+    """
+    if "bit_cren" not in table or not all(name in table for name in BRANCHED):
+        return None
+    total = np.zeros(len(table))
+    for name in BRANCHED:
+        isomers = np.array([table.measured(part).values for part in table.names if part.rstrip("'") == name])
+        total += np.where(np.isnan(isomers).all(axis=0) | (isomers < 0).any(axis=0), np.nan, np.nansum(isomers, axis=0))
+    return total, table.measured("bit_cren").values

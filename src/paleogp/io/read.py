@@ -1,0 +1,176 @@
+"""The one reader: a file or a DataFrame in, a `Table` out."""
+
+import csv
+import hashlib
+import operator
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from paleogp.arrays import Bools
+from paleogp.errors import InputError
+from paleogp.io.cells import NUMBER, as_text, matches, measure, truth
+from paleogp.io.grids import WORKBOOKS, check_size, read_bytes, text_grids, workbook_grids
+from paleogp.io.headers import Header
+from paleogp.io.layout import Layout, filled_cells, find_layout, note_rows, unique
+from paleogp.io.schema import EXCLUDE, Match, Schema, match
+from paleogp.io.table import Source, Table, list_headers, list_rows
+from paleogp.options.base import Condition, TableOptions
+
+TableSource = str | os.PathLike[str] | pd.DataFrame
+_COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def read_table(source: TableSource, schema: Schema, options: TableOptions | None = None) -> Table:
+    """Read the sheet and the header row that fit `schema`, and keep the rows that pass `options.where`."""
+    options = options or TableOptions()
+    if EXCLUDE not in schema.columns:
+        schema = replace(schema, columns=(*schema.columns, EXCLUDE))
+    if isinstance(source, pd.DataFrame):
+        table = _from_frame(source, schema, options)
+    elif isinstance(source, str | os.PathLike):
+        table = _from_file(Path(source), schema, options)
+    else:
+        raise InputError(f"a table is a path or a DataFrame, not {type(source).__name__}")
+    if not len(table):
+        raise table.error("there are no rows under the header")
+    for condition in options.where:
+        table = table.keep(_passes(table, condition), f"by --where {condition}")
+        if not len(table):
+            raise table.error(f"no row passes --where {condition}")
+    return table
+
+
+def _lacking(name: str, headers: list[Header], found: Match) -> InputError:
+    return InputError(
+        f"{name}: found no column for {', '.join(found.missing)} among {list_headers(headers)}; "
+        "rename the header, or name it with --column NAME=HEADER"
+    )
+
+
+def _from_frame(frame: pd.DataFrame, schema: Schema, options: TableOptions) -> Table:
+    check_size("the DataFrame", *frame.shape)
+    if isinstance(frame.columns, pd.MultiIndex):
+        frame = frame.set_axis([" ".join(map(str, name)).strip() for name in frame.columns], axis="columns")
+    if list(frame.columns) == list(range(len(schema.headless))):
+        frame = frame.set_axis(list(schema.headless), axis="columns")
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True).set_axis(frame.index.set_names([None] * frame.index.nlevels))
+    headers = unique([Header(str(name)) for name in frame.columns])
+    found = match(schema, headers, options.column)
+    if found.missing:
+        raise _lacking("the DataFrame", headers, found)
+    digest = hashlib.sha256(repr(list(frame.columns)).encode())
+    for _, column in frame.items():
+        hashable = column.astype(str) if column.dtype == object else column
+        digest.update(pd.util.hash_pandas_object(hashable, index=False).to_numpy().tobytes())
+    source, rows = Source("the DataFrame", digest.hexdigest()), np.arange(1, len(frame) + 1)
+    table = Table(source, frame.copy(), False, headers, rows, schema, found, options.age_unit)
+    return table.keep(filled_cells(frame).any(axis=0))
+
+
+def _best_layout(path: Path, content: bytes, schema: Schema, options: TableOptions) -> Layout:
+    workbook = path.suffix.lower() in WORKBOOKS
+    if options.sheet is not None and not workbook:
+        raise InputError(f"{path}: --sheet is for workbooks, and this is a text file")
+    grids = workbook_grids(path, content, options.sheet) if workbook else text_grids(path, content, options.encoding)
+    layouts = [layout for grid in grids if (layout := find_layout(grid, schema, options.column))]
+    if not layouts:
+        raise InputError(f"{path}: the {'sheet' if options.sheet else 'file'} is empty")
+    fitting = [layout for layout in layouts if layout.score[0] and any(map(any, layout.grid.head[layout.start :]))]
+    if workbook and len(fitting) > 1:
+        sheets = ", ".join(repr(layout.grid.sheet) for layout in fitting)
+        raise InputError(f"{path}: several sheets fit: {sheets}; choose one with --sheet")
+    best = max(fitting or layouts, key=lambda layout: (layout.score, layout.grid.separator != " ", len(layout.headers)))
+    if best.match.missing:
+        raise _lacking(_name(path, best), best.headers, best.match)
+    return best
+
+
+def _name(path: Path, layout: Layout) -> str:
+    return str(path) if layout.grid.sheet is None else f"{path}, sheet {layout.grid.sheet!r}"
+
+
+def _from_file(path: Path, schema: Schema, options: TableOptions) -> Table:
+    content = read_bytes(path)
+    layout = _best_layout(path, content, schema, options)
+    source = Source(_name(path, layout), hashlib.sha256(content).hexdigest(), path)
+    del content
+    try:
+        cells = layout.grid.body(layout.start)
+    except csv.Error as error:
+        raise InputError(f"{path}: cannot be split into cells ({error}); look for an unclosed quotation mark") from None
+    check_size(path, *cells.shape)
+    width = max(len(layout.headers), cells.shape[1])
+    cells = cells.reindex(columns=range(width), fill_value="")
+    headers = layout.headers + [Header("")] * (width - len(layout.headers))
+    rows = np.arange(len(cells)) + layout.grid.first_row + layout.start
+    filled = filled_cells(cells)
+    notes = note_rows(cells, filled, layout, schema)
+    samples = filled.any(axis=0) & ~notes
+    used = [at for at in range(width) if headers[at].text or filled[at, samples].any()]
+    named = unique(headers)
+    headers = [named[at] for at in used]
+    found = replace(layout.match, positions={name: used.index(at) for name, at in layout.match.positions.items()})
+    cells = cells[used].set_axis([header.text for header in headers], axis="columns")
+    remarks = (f"Skipped as notes or headers: {list_rows(rows[notes])}.",) if notes.any() else ()
+    from_text = layout.grid.separator is not None
+    table = Table(source, cells, from_text, headers, rows, schema, found, options.age_unit, remarks).keep(samples)
+    return _with_decimal_points(table, layout.grid.separator)
+
+
+def _with_decimal_points(table: Table, separator: str | None) -> Table:
+    """Rewrite decimal commas as points, where the table shows that this is what its commas are."""
+    texts = {
+        at: as_text(table.cells.iloc[:, at])
+        for at in range(table.cells.shape[1])
+        if table.cells.dtypes.iloc[at].kind not in "fiub"
+    }
+    texts = {at: text for at, text in texts.items() if pc.any(pc.match_substring(text, ",")).as_py()}
+    decimal = r"\s*[<+−-]?\s*(?:\d*|\d{1,3}(?:[. \x{a0}\x{202f}]\d{3})+),\d+(?:e[+-]?\d+)? ?%?\s*"
+    thousands = r"\s*[+-]?[1-9]\d{0,2},\d{3}\s*"
+    commas = {at: matches(text, decimal) for at, text in texts.items()}
+    numeric = {at: name for name, at in table.match.positions.items() if not table.schema[name].text}
+    plainly = any(
+        (commas[at] & ~matches(texts[at], thousands)).any() for at in commas if at in numeric or separator == ";"
+    )
+    if not any(commas[at].any() for at in commas if at in numeric) and not plainly:
+        return table
+    cells = table.cells.copy(deep=False)
+    if not plainly:
+        grouped = any(matches(text, r".*\d,\d{3}[.,]\d.*").any() for at, text in texts.items() if at in numeric)
+        at = next(at for at in commas if at in numeric and commas[at].any())
+        if not grouped and separator not in (";", ","):
+            cell = texts[at][int(commas[at].argmax())].as_py()
+            cause = f"the comma in {cell!r} could mark decimals or thousands; save the numbers without thousands marks"
+            table.refuse(commas[at], cause, numeric[at])
+        plainly = separator == ";" and not grouped
+    for at, text in texts.items():
+        if commas[at].any() and (at in numeric or (commas[at] | matches(text, f"|{NUMBER}|[^0-9]*")).all()):
+            ungrouped = pc.replace_substring_regex(text, r"[. \x{a0}\x{202f}]", "")
+            pointed = pc.if_else(commas[at], pc.replace_substring(ungrouped, ",", "." if plainly else ""), text)
+            cells.isetitem(at, pd.array(pointed.to_pandas(), dtype="string[pyarrow]"))
+    remark = f"Commas in numbers were read as {'decimal' if plainly else 'thousands'} marks."
+    return replace(table, cells=cells, remarks=(*table.remarks, remark))
+
+
+def _passes(table: Table, condition: Condition) -> Bools:
+    table = table.with_column("where", condition.column, "--where")
+    column = table.cells.iloc[:, table.match.positions["where"]]
+    read, number = measure(column), measure(pd.Series([condition.value], dtype=object)).values[0]
+    if condition.operator in _COMPARE:
+        if np.isnan(number):
+            raise InputError(f"--where {condition}: {condition.operator} needs a number")
+        return _COMPARE[condition.operator](read.values, number)
+    same = np.char.lower(table.text("where").astype(str)) == condition.value.lower()
+    if not matches(as_text(pd.Series([condition.value])), r"0\d+").any():
+        same |= read.values == number
+    if table.match.positions["where"] == table.match.positions.get("exclude"):
+        true, unclear = truth(pd.Series([condition.value], dtype=object))
+        if not true[0] and not unclear[0]:
+            same = ~np.logical_or(*truth(column))
+    return same if condition.operator == "=" else ~same

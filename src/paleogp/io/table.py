@@ -1,0 +1,206 @@
+"""A table that has been read: the user's cells, and the job's view of them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from paleogp.arrays import Bools, Floats, Ints
+from paleogp.errors import InputError
+from paleogp.io.cells import Measured, as_text, cell_text, measure, truth, typed
+from paleogp.io.headers import Header, words
+from paleogp.io.schema import Match, Schema, locate
+from paleogp.options.base import YEARS
+
+_NAMING = re.compile(r"(?:.* )?(?:sample|id|name|label|code|site|hole|core|section|sampleid|no)")
+
+
+@dataclass(frozen=True)
+class Source:
+    """An input, as the record of a run names it."""
+
+    name: str
+    sha256: str
+    path: Path | None = None
+
+
+def list_rows(rows: Sequence[Any] | Ints, most: int = 8) -> str:
+    """`row 3`, or `rows 3, 5 and 12 more`."""
+    listed = ", ".join(map(str, rows[:most])) + (f" and {len(rows) - most:,} more" if len(rows) > most else "")
+    return f"row{'s' * (len(rows) != 1)} {listed}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """The rows of a table that passed `--where`. Columns are asked for by their names in the schema."""
+
+    source: Source
+    cells: pd.DataFrame
+    """The cells as they were in the input."""
+    from_text: bool
+    headers: Sequence[Header]
+    rows: Ints
+    """Each row's number in the file, as a spreadsheet shows it. A DataFrame's rows count from 1."""
+    schema: Schema
+    match: Match
+    given_age_unit: str | None = None
+    remarks: tuple[str, ...] = ()
+    """What was skipped or left out."""
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.match.positions
+
+    @property
+    def names(self) -> list[str]:
+        """The schema's columns that the table has."""
+        return list(self.match.positions)
+
+    @property
+    def folder(self) -> Path:
+        """The folder that the table's file names are relative to."""
+        return self.source.path.parent if self.source.path else Path()
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The input's rows and columns, with numbers as numbers and names as text."""
+        frame = self.cells.copy(deep=False)
+        numeric = {at for name, at in self.match.positions.items() if not self.schema[name].text}
+        for at, header in enumerate(self.headers if self.from_text else ()):
+            if at in numeric or not _NAMING.fullmatch(words(header.bare)):
+                frame.isetitem(at, typed(self.cells.iloc[:, at]).array)
+        return frame
+
+    @property
+    def notes(self) -> list[str]:
+        """Which columns were taken as what, and which rows were left out."""
+        taken = []
+        for name, at in sorted(self.match.positions.items(), key=lambda item: item[1]):
+            sigmas = self.match.sigmas.get(name)
+            detail = f" as {sigmas:g}σ" if sigmas else f" in {self.age_unit}" if name == "age" and self.age_unit else ""
+            if name not in self.match.doubts:
+                taken.append(f"{name} = {self.headers[at].text!r}{detail}")
+        read = f"Read {len(self):,} row{'s' * (len(self) != 1)} of {self.source.name}: {', '.join(taken)}."
+        return [read, *self.match.notes, *self.remarks]
+
+    def header(self, name: str) -> str:
+        """The header of a column, as the user wrote it."""
+        return self.headers[self.match.positions[name]].text
+
+    def error(self, cause: str, index: int | None = None, name: str | None = None) -> InputError:
+        """An error that names the file and, if given, the row at position `index` and the column `name`."""
+        row = "" if index is None else f", row {self.rows[index]}"
+        column = "" if name is None else f", column {self.header(name) if name in self else name!r}"
+        return InputError(f"{self.source.name}{row}{column}: {cause}")
+
+    def refuse(self, wrong: Bools, cause: str, name: str | None = None) -> None:
+        """Raise an error at the first row that is `wrong`, if there is one."""
+        if wrong.any():
+            others = f" (also {list_rows(self.rows[wrong][1:], 3)})" if wrong.sum() > 1 else ""
+            raise self.error(cause + others, int(wrong.argmax()), name)
+
+    def _column(self, name: str) -> pd.Series:
+        if name in self.match.doubts:
+            raise self.error(self.match.doubts[name])
+        if name not in self:
+            return pd.Series(np.full(len(self), np.nan))
+        return self.cells.iloc[:, self.match.positions[name]]
+
+    def measured(self, name: str) -> Measured:
+        """A column of measurements, for jobs that give a bad row a status. Uncertainties come as 1σ."""
+        read = measure(self._column(name))
+        if name in self and self.match.sigmas.get(name, 1) * self._unit_ratio(name) != 1:
+            read = replace(read, values=read.values / (self.match.sigmas.get(name, 1) * self._unit_ratio(name)))
+        return read
+
+    def _unit_ratio(self, name: str) -> float:
+        """`age_sd` and `age_end` may be in another unit than `age`."""
+        own = self.headers[self.match.positions[name]].age_unit if name.startswith("age_") else None
+        return YEARS[self.age_unit] / YEARS[own] if own and self.age_unit else 1.0
+
+    def numbers(self, name: str) -> Floats:
+        """A column of numbers, NaN where blank or absent. Text is an error. Uncertainties come as 1σ."""
+        read = self.measured(name)
+        wrong = read.bad | read.below
+        if wrong.any():
+            cell = cell_text(self._column(name).iloc[int(wrong.argmax())])
+            self.refuse(wrong, f"{cell!r:.40} is not a number; correct it or leave it blank", name)
+        return read.values
+
+    def text(self, name: str) -> NDArray[np.object_]:
+        """A column as text without outer spaces, empty where blank or absent."""
+        return pc.utf8_trim_whitespace(as_text(self._column(name))).to_numpy(zero_copy_only=False)
+
+    def with_column(self, name: str, header: str, option: str) -> "Table":
+        """This table with any column as `name`, for an `option` such as `--group` that names a header."""
+        position = locate(self.headers, header)
+        position = self.match.positions.get(header.lower()) if position is None else position
+        if position is None:
+            raise self.error(f"{option} names {header!r}, but the columns are {list_headers(self.headers)}")
+        doubts = {other: doubt for other, doubt in self.match.doubts.items() if other != name}
+        return replace(
+            self, match=replace(self.match, positions=self.match.positions | {name: position}, doubts=doubts)
+        )
+
+    @property
+    def age_unit(self) -> str | None:
+        """`yr`, `ka` or `Ma`, from the header or from `--age-unit`."""
+        stated = self.headers[self.match.positions["age"]].age_unit if "age" in self else None
+        if stated and self.given_age_unit and stated != self.given_age_unit:
+            raise self.error(f"the header says {stated} but --age-unit says {self.given_age_unit}", name="age")
+        return stated or self.given_age_unit
+
+    def need_age_unit(self) -> str:
+        """The age unit, for a job whose answer depends on it."""
+        if self.age_unit is None:
+            raise self.error("the header gives no unit; add --age-unit yr, ka or Ma", name="age")
+        return self.age_unit
+
+    def keep(self, wanted: Bools, reason: str | None = None) -> "Table":
+        """The rows that are `wanted`. With a `reason`, the notes list the others as left out."""
+        if wanted.all():
+            return self
+        left = self.rows[~wanted]
+        remarks = (f"Left out {len(left):,} {reason}: {list_rows(left)}.",) if reason else ()
+        return replace(self, cells=self.cells[wanted], rows=self.rows[wanted], remarks=self.remarks + remarks)
+
+    def excluded(self) -> Bools:
+        """The rows with a true `exclude` column."""
+        true, unclear = truth(self._column("exclude"))
+        self.refuse(unclear, "write 1 or yes to exclude a row, and 0, no or nothing to keep it", "exclude")
+        return true
+
+    def without_excluded(self) -> "Table":
+        """The rows that a curve or a calibration uses."""
+        kept = self.keep(~self.excluded(), "marked in the exclude column")
+        if not len(kept):
+            raise self.error("every row is excluded", name="exclude")
+        return kept
+
+    def join(self, results: Mapping[str, Any] | pd.DataFrame, verbatim: bool = False) -> pd.DataFrame:
+        """The input's columns, then `results`. An input column with a result's name becomes `NAME_input`."""
+        inputs = self.cells if verbatim else self.frame
+        added = pd.DataFrame(results, copy=False).set_axis(inputs.index)
+        names: list[Any] = []
+        for name in inputs.columns:
+            renamed = name
+            while renamed in added.columns or (renamed != name and renamed in inputs.columns):
+                renamed = f"{renamed}_input"
+            names.append(renamed)
+        joined = pd.concat([inputs.set_axis(names, axis="columns"), added], axis="columns")
+        return joined if self.source.path is None else joined.reset_index(drop=True)
+
+
+def list_headers(headers: Sequence[Header], most: int = 14) -> str:
+    """The first headers of a table, for a message."""
+    names = [f"{header.text[:30]!r}" for header in headers if header.text]
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

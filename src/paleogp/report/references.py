@@ -1,0 +1,10 @@
+"""What the reports cite, by key."""
+
+REFERENCES = {
+    "dunkley-jones-2020": "Dunkley Jones, T., et al. (2020). OPTiMAL: a new machine learning approach for GDGT-based "
+    "palaeothermometry. Climate of the Past 16.",
+    "rae-2021": "Rae, J. W. B., et al. (2021). Atmospheric CO2 over the past 66 million years from marine archives. "
+    "Annual Review of Earth and Planetary Sciences 49.",
+    "whiteford-2024": "Whiteford, R., et al. (2024). Reconstruction of Cenozoic δ11Bsw using a Gaussian process. "
+    "Paleoceanography and Paleoclimatology 39.",
+}

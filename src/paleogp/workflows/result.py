@@ -1,0 +1,190 @@
+"""What every job returns. A job supplies its table, figures, sheets and stored form; saving is done here."""
+
+import html
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar
+
+import pandas as pd
+
+from paleogp.errors import InputError
+from paleogp.io.atomic import check_folder, check_output, replacing
+from paleogp.io.csv_out import write_csv
+from paleogp.io.record import Run
+from paleogp.io.stored import Stored, table_dataset, write_stored
+from paleogp.io.table import Table
+from paleogp.io.workbook import Sheet, check_sheet_size, write_workbook
+from paleogp.report.page import Section, render_page
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIGURE_FORMATS = (".png", ".svg", ".pdf")
+FORMATS = (".csv", ".xlsx", ".nc", ".html", *FIGURE_FORMATS)
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure that is drawn only when it is asked for."""
+
+    caption: str
+    draw: "Callable[[], Figure]"
+
+
+class Result:
+    """The result of a job. A subclass sets `table` and `run`, and overrides what it has more to say on."""
+
+    title: ClassVar[str] = "Result"
+    table: pd.DataFrame
+    run: Run
+
+    def summary(self) -> list[str]:
+        """What was found, in a few sentences. The command prints them."""
+        return []
+
+    def plots(self) -> dict[str, Plot]:
+        """The figures by name. The first is the main one."""
+        return {}
+
+    def column_notes(self) -> Mapping[str, str]:
+        """The meaning of each column that the job writes."""
+        return {}
+
+    def preview(self) -> pd.DataFrame:
+        """The columns worth showing in a terminal or a notebook."""
+        return self.table
+
+    def sheets(self) -> list[Sheet]:
+        """The worksheets. One that explains them and records the run is added."""
+        return [Sheet("results", self.table)]
+
+    def section(self) -> Section:
+        """This result in a report. Add limits and methods with `dataclasses.replace(super().section(), ...)`."""
+        figures = [(plot.caption, self.plot(name)) for name, plot in self.plots().items()]
+        return Section(self.title, self.summary(), figures=figures, tables=[("Results", self.table)], run=self.run)
+
+    def stored(self) -> Stored:
+        """The contents of a `.nc` file. The record of the run is added."""
+        return Stored("table", {"/": table_dataset(self.table, "row")})
+
+    def plot(self, name: str | None = None) -> "Figure":
+        """The main figure, or another by its name."""
+        from paleogp.report.style import journal
+
+        plots = self.plots()
+        name = next(iter(plots), "") if name is None else name
+        if name not in plots:
+            raise InputError(f"there is no figure {name!r}; this result has {', '.join(plots) or 'none'}")
+        with journal():
+            return plots[name].draw()
+
+    def write_csv(self, stream: BinaryIO) -> None:
+        """Write the table as CSV to an open binary stream."""
+        write_csv(self.table, stream)
+
+    def save(self, *paths: PathLike, figure: str | None = None) -> None:
+        """Write files, in the formats of their extensions: .csv, .xlsx, .nc, .html, .png, .svg or .pdf.
+
+        Either all appear or none does. `figure` names the figure to write, if not the main one.
+        """
+        targets = [Path(path) for path in paths]
+        for path in targets:
+            check_output(path, FORMATS, self.run.paths)
+        with ExitStack() as stack:
+            for path in targets:
+                self._write(path, stack.enter_context(replacing(path)), figure)
+
+    def _write(self, path: Path, scratch: Path, figure: str | None) -> None:
+        suffix = path.suffix.lower()
+        if suffix == ".xlsx":
+            sheets = self.sheets()
+            for sheet in sheets:
+                check_sheet_size(path, *sheet.data.shape)
+            write_workbook(scratch, [*sheets, self._about(sheets)])
+        elif suffix == ".nc":
+            write_stored(scratch, replace(self.stored(), run=self.run))
+        elif suffix == ".html":
+            scratch.write_text(render_page(self.title, [self.section()]), encoding="utf-8")
+        elif suffix == ".csv":
+            with scratch.open("wb") as stream:
+                self.write_csv(stream)
+        else:
+            from paleogp.report.style import write_figure
+
+            with scratch.open("wb") as stream:
+                write_figure(self.plot(figure), stream, suffix[1:])
+
+    def _about(self, sheets: Sequence[Sheet]) -> Sheet:
+        written = {name for sheet in sheets if isinstance(sheet.data, pd.DataFrame) for name in sheet.data.columns}
+        rows = [("sheet", sheet.name, sheet.about) for sheet in sheets if sheet.about]
+        rows += [("column", name, note) for name, note in self.column_notes().items() if name in written]
+        rows += [("summary", "", line) for line in (*self.run.notes, *self.summary())]
+        rows += [("run", name, value) for name, value in self.run.rows()]
+        return Sheet("about", pd.DataFrame(rows, columns=["part", "name", "meaning"]))
+
+    def __repr__(self) -> str:
+        return "\n".join([self.title, *self.summary(), self.preview().to_string(max_rows=10, max_cols=12)])
+
+    def _repr_html_(self) -> str:
+        lines = "".join(f"<p>{html.escape(line)}</p>" for line in (*self.run.notes, *self.summary()))
+        return f"<h4>{html.escape(self.title)}</h4>{lines}{self.preview().to_html(max_rows=10, na_rep='')}"
+
+
+class SampleResult(Result):
+    """A result with one row for each sample: the input's columns, then those that the job `added`."""
+
+    def __init__(self, samples: Table, added: Mapping[str, Any] | pd.DataFrame, run: Run) -> None:
+        self.samples, self.added, self.run = samples, pd.DataFrame(added, copy=False), run
+
+    @cached_property
+    def table(self) -> pd.DataFrame:  # type: ignore[override]
+        """The input's rows and columns, with the results beside them."""
+        return self.samples.join(self.added)
+
+    def write_csv(self, stream: BinaryIO) -> None:
+        """Write the table as CSV, with the input's cells spelled as they were."""
+        write_csv(self.samples.join(self.added, verbatim=True), stream)
+
+
+class FolderResult:
+    """Several results that are saved to one folder, with one report."""
+
+    def __init__(
+        self,
+        title: str,
+        run: Run,
+        files: Mapping[str, Result | tuple[Result, str]],
+        sections: Callable[[], Sequence[Section]],
+        lines: Sequence[str] = (),
+        lead: str = "",
+    ) -> None:
+        """`files` maps each file's name to its result, or to a result and the name of one of its figures."""
+        self.title, self.run, self.files = title, run, files
+        self.sections, self.lines, self.lead = sections, lines, lead
+
+    def summary(self) -> list[str]:
+        """What was found, in a few sentences."""
+        return list(self.lines)
+
+    def save(self, folder: PathLike) -> None:
+        """Write every file and `report.html` into `folder`, which is made if need be. All appear or none does."""
+        folder = Path(folder)
+        check_folder(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        parts = {folder / name: part if isinstance(part, tuple) else (part, None) for name, part in self.files.items()}
+        inputs = self.run.paths + [path for result, _ in parts.values() for path in result.run.paths]
+        for path in (*parts, folder / "report.html"):
+            check_output(path, FORMATS, inputs)
+        with ExitStack() as stack:
+            for path, (result, figure) in parts.items():
+                result._write(path, stack.enter_context(replacing(path)), figure)
+            page = render_page(self.title, self.sections(), self.lead)
+            stack.enter_context(replacing(folder / "report.html")).write_text(page, encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return "\n".join([self.title, *self.summary()])
