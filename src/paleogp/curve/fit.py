@@ -1,0 +1,59 @@
+"""From a model to its posterior, by the sampler that suits it."""
+
+import numpy as np
+
+from paleogp import progress
+from paleogp.curve.model import Model
+from paleogp.curve.posterior import Posterior, Request
+from paleogp.curve.samplers.adaptive import sample_adaptively
+from paleogp.curve.samplers.reduced import Reduced
+from paleogp.curve.samplers.rejection import sample_by_rejection
+from paleogp.errors import InputError
+from paleogp.parallel import serial_blas
+
+_MOST_DENSE = 4500  # quantities in one covariance matrix
+_MOST_TEMPERED = 30  # outliers and Student-t rows; beyond this, Gibbs sampling is the faster
+
+
+def _fits_in_matrices(model: Model) -> bool:
+    nodes, placed = len(model.placements.operator.ages), len(model.placements.owner)
+    return len(model.grid) + placed <= _MOST_DENSE and nodes <= 2 * _MOST_DENSE
+
+
+def _suits_tempering(model: Model) -> bool:
+    """Tempering weighs separate modes best, and bounces off hard constraints, but its cost grows with the rows."""
+    if model.prior.kernel is None or model.prior.free or not _fits_in_matrices(model):
+        return False
+    others = [row for row in model.rows if not row.is_plain]
+    placed = len(model.placements.owner) - len(model.rows) + len(others)
+    if model.limit is None and all(row.likelihood.is_mixture for row in others):
+        smooth = model.prior.kernel == "rbf" and np.ptp(model.grid) < 20 * model.prior.scales["length_scale"].centre
+        return len(others) <= (150 if smooth else _MOST_TEMPERED) and placed <= 250
+    return placed <= 1500
+
+
+def fit(model: Model, request: Request, rng: np.random.Generator, rejection: bool = False) -> Posterior:
+    """Draw from the model's posterior, or raise an error that says why that cannot be done."""
+    if rejection and (model.prior.kernel is None or model.prior.free or not _fits_in_matrices(model)):
+        raise InputError(
+            "--sampler rejection needs --kernel, --amplitude, --length-scale and each group_sd, and at most "
+            f"{_MOST_DENSE:,} rows and grid points together; give them, or use --sampler auto"
+        )
+    if rejection or _suits_tempering(model):
+        target = Reduced(model)
+        with serial_blas():
+            return (sample_by_rejection if rejection else sample_adaptively)(target, request, rng)
+
+    # These load the compiled solvers, which small problems with given hyperparameters can do without.
+    from paleogp.curve.samplers.warm_up import sample_by_gibbs
+    from paleogp.curve.selection import select
+
+    with serial_blas():
+        with progress.task("Choosing the kernel and its hyperparameters"):
+            best, choice, evidence = select(model, request, rng)
+        if _suits_tempering(best.model):
+            posterior = fit(best.model, request, rng)
+        else:
+            posterior = sample_by_gibbs(best.model, best.z, choice, request, rng)
+    posterior.kernel_evidence = evidence
+    return posterior

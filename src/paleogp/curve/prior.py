@@ -1,0 +1,103 @@
+"""The Gaussian-process prior, and weak priors for the hyperparameters that are left out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from paleogp.arrays import Floats
+from paleogp.curve.constraint import Constraint
+from paleogp.errors import InputError
+
+# A Matérn-3/2 trend plus a short-scale Matérn-1/2 part, whose variance rises where the record has abrupt events.
+EVENTS = "events"
+EVENT_SCALES = ("rough_amplitude", "rough_length_scale", "event_size")
+
+
+class Belief(NamedTuple):
+    """A normal prior for the mean, or a log-normal one (median, sd of the logarithm) for a scale. No spread: fixed."""
+
+    centre: float
+    spread: float = 0.0
+
+
+@dataclass(frozen=True)
+class Prior:
+    """`kernel` is None until the evidence has chosen one. `events` lists (start, end, expected number of events)."""
+
+    kernel: str | None
+    mean: Belief
+    scales: Mapping[str, Belief]
+    events: Sequence[tuple[float, float, float]] = field(default=())
+
+    @property
+    def free(self) -> list[str]:
+        """The names of the scales that are inferred."""
+        unused = () if self.kernel == EVENTS else EVENT_SCALES
+        return [name for name, belief in self.scales.items() if belief.spread and name not in unused]
+
+    def values(self, z: Floats) -> dict[str, Floats]:
+        """Every scale, for each row of `z`: the free ones' standard-normal coordinates."""
+        values = {name: np.full(len(z), belief.centre, dtype=float) for name, belief in self.scales.items()}
+        for name, coordinate in zip(self.free, z.T, strict=True):
+            values[name] *= np.exp(self.scales[name].spread * np.clip(coordinate, -8, 8))
+        return values
+
+    def activity(self, ages: Floats) -> Floats:
+        """Events per unit of age in the gap before each of these sorted ages, which include the events' ends."""
+        activity = np.zeros(len(ages))
+        for start, end, number in self.events:
+            activity[slice(*np.searchsorted(ages, [start, end], side="right"))] = number / (end - start)
+        return activity
+
+    def with_kernel(self, kernel: str) -> "Prior":
+        return replace(self, kernel=kernel)
+
+
+def _value_scales(rows: Sequence[Constraint]) -> tuple[float, float, float] | None:
+    """The centre and spread of the values, and a typical error. A row counts less the wider it is."""
+    levels = np.array([row.likelihood.bulk() for row in rows if row.on in ("value", "mean")], dtype=float)
+    if not len(levels):
+        return None
+    closed = levels[np.isfinite(levels).all(axis=1)]
+    if not len(closed):
+        bounds = levels[np.isfinite(levels)]
+        return (bounds.mean(), bounds.std(), bounds.std()) if bounds.std() else None
+    centres, errors = closed.mean(axis=1), (closed[:, 1] - closed[:, 0]) / 6
+    sharp = errors <= max(3 * np.quantile(errors, 0.25), centres.std() / 3)
+    centres, error = centres[sharp], float(np.median(errors[sharp]))
+    centres = np.clip(centres, *np.quantile(centres, [0.01, 0.99]))
+    return centres.mean(), float(np.hypot(centres.std(), error)), error
+
+
+def distinct_ages(rows: Sequence[Constraint]) -> Floats:
+    return np.unique([row.age for row in rows] + [row.age_end for row in rows if row.spans])
+
+
+def weak_prior(rows: Sequence[Constraint], grid: Floats, kernel: str | None, given: Mapping[str, Belief]) -> Prior:
+    """The prior with the beliefs that are `given`, and for the rest weak ones that scale with the rows' units."""
+    found = _value_scales(rows)
+    if found is None and not {"mean", "amplitude"} <= set(given):
+        raise InputError("the rows do not set the curve's level and size; give --mean and --amplitude")
+    centre, spread, error = found or (given["mean"].centre, given["amplitude"].centre, given["amplitude"].centre)
+    ages = distinct_ages(rows)
+    span = float(np.ptp(ages) or np.ptp(grid) or 1.0)
+    spacing = float(np.median(np.diff(ages))) if len(ages) > 1 else span
+    doubt = max(1.0, np.log(span / spacing) / 3)
+    stated = all(name in given and not given[name].spread for name in ("amplitude", "length_scale"))
+    scatters = not stated and any(row.takes_scatter for row in rows)
+    with_sd = {row.group for row in rows if row.group_sd is not None}
+    offsets = any(row.group is not None and row.group not in with_sd for row in rows)
+    scales = {
+        "amplitude": Belief(spread, 1.0),
+        "length_scale": Belief(np.sqrt(span * spacing), doubt),
+        "scatter": Belief(0.5 * np.sqrt(error * spread), 1.5) if scatters else Belief(0.0),
+        "group_sd": Belief(0.3 * spread, 1.0) if offsets else Belief(0.0),
+        "rough_amplitude": Belief(0.15 * spread, 1.25),
+        "rough_length_scale": Belief(np.sqrt(span * spacing) / 2, doubt),
+        "event_size": Belief(spread, 0.75),
+    }
+    scales |= {name: belief for name, belief in given.items() if name != "mean"}
+    level = max(spread, scales["amplitude"].centre)
+    return Prior(kernel, given.get("mean", Belief(centre, 2 * level)), scales)

@@ -1,0 +1,1 @@
+"""The ways of drawing curves from a posterior. `curve.fit` picks among them."""

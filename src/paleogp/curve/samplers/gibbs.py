@@ -1,0 +1,227 @@
+"""Markov chains for long records and inferred hyperparameters, at a cost per step that is linear in the rows.
+
+A step redraws each row's age and hidden variables (`curve.sites`), then the hyperparameters with the curve integrated
+out, then the whole curve at once. Where the stand-ins are not the likelihoods themselves, or a rate limit holds, the
+new curve is only a proposal. It is then tethered to the old one by noisy copies of the quantities at stake, just
+tightly enough to be accepted.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from paleogp.arrays import Bools, Floats, Ints
+from paleogp.curve.model import Model
+from paleogp.curve.samplers.envelope import Envelope
+from paleogp.curve.samplers.linear import Linear, Scales, Solution
+from paleogp.curve.sites import Choice, Sites
+from paleogp.curve.terms import IMPOSSIBLE
+
+
+class Problem:
+    """What the populations share. Steps that are not recorded leave the grid out where they can."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.sites = model, Sites(model)
+        rows, limited = np.arange(len(model.rows)), model.limit is not None
+        self.tethered = self.sites.inexact
+        self.exact = not (len(self.tethered) or limited)
+        self.fine = Linear(model, np.append(rows, self.tethered), grid=True, slopes=limited)
+        self.coarse = Linear(model, rows, grid=False) if self.exact else self.fine
+        self.aged = bool((model.placements.count > 1).any())
+        self.heavy = any(mixture.df is not None for _, mixture in self.sites.mixtures)
+        self.outliers = bool(model.terms.outlier.any())
+        self.revisable = self.exact and model.prior.kernel != "rbf" and not len(self.coarse.far)
+
+
+class Chains:
+    """One population of chains, which move in step. `z` holds their hyperparameters' standard-normal coordinates."""
+
+    def __init__(self, problem: Problem, z: Floats, choice: Choice, rng: np.random.Generator) -> None:
+        self.problem, self.model, self.sites, self.z, self.rng = problem, problem.model, problem.sites, z, rng
+        self.placement = np.tile(self.model.placements.nominal, (len(z), 1))
+        self.choice = Choice(*(np.repeat(part, len(z), axis=0) for part in choice.parts))
+        self.layout, self.turn, self.tuning = problem.fine, 0, True
+        self.envelope: Envelope | None = None
+        self.stride = self.tightness = 1.0
+        self.grip = np.zeros(problem.fine.loadings.shape[1] - len(self.model.rows))
+        self.tether = np.zeros((2, len(z), len(self.grip)))  # values and precisions
+        self.solution = self.solve(self.layout, z, self.choice, self.placement)
+        self.log_marginal: Floats | None = None
+        self.seen: deque[tuple[Floats, Floats]] = deque(maxlen=1 + min(2000, 10**6 // len(self.model.rows)) // len(z))
+
+    @property
+    def scales(self) -> Scales:
+        return self.model.prior.values(self.z)
+
+    @property
+    def scatter(self) -> Floats:
+        return self.scales["scatter"][:, None]
+
+    def row_values(self) -> Floats:
+        return self.layout.row_values(self.solution, self.placement)
+
+    def solve(self, layout: Linear, z: Floats, choice: Choice, placement: Ints, draw: bool = True) -> Solution:
+        """The Gaussian posterior at these hyperparameters and hidden variables. Its marginal includes z's prior."""
+        scales = self.model.prior.values(z)
+        value, precision = choice.value, self.sites.precision(choice, scales["scatter"][:, None])
+        height = self.sites.log_height(precision).sum(axis=1) - 0.5 * (z**2).sum(axis=1)
+        if not self.problem.exact:
+            value, precision = np.hstack([value, self.tether[0]]), np.hstack([precision, self.tether[1]])
+            slopes = np.tile(layout.slope_placements, (len(z), 1))
+            placement = np.hstack([placement, placement[:, self.problem.tethered], slopes])
+        solution = layout.solve(scales, value, precision, placement, self.rng, draw)
+        solution.log_marginal += height
+        return solution
+
+    def advance(self, steps: int) -> Floats:
+        """Each chain's curve, effects and hyperparameters after this many steps."""
+        for left in reversed(range(steps)):
+            self.step(record=not left)
+        self.seen.append((self.row_values(), self.scatter))
+        return np.hstack([self.layout.curve(self.solution), self.solution.effects, self.z])
+
+    def step(self, record: bool = False) -> None:
+        problem = self.problem
+        self.turn += 1
+        if self.sites.hidden:
+            x = self._move_ages() if problem.aged else self.row_values()
+            self.choice, self.log_marginal = self.sites.given(x, self.scatter, self.rng), None
+            if problem.revisable and (problem.outliers or (problem.heavy and self.turn % 3 == 0)):
+                self._revise()
+        if not problem.exact:
+            self._move_jointly()
+            return
+        if self.z.shape[1]:
+            self._move_collapsed(*self._offer_scales())
+        if self._flips and (problem.aged or not problem.revisable):
+            self._move_collapsed(*self._offer_flip())
+        if self.sites.hidden or record:
+            self.layout = problem.fine if record else problem.coarse
+            self.solution = self.solve(self.layout, self.z, self.choice, self.placement)
+
+    @property
+    def _flips(self) -> bool:
+        """Offering one row a fresh start is worth a solve only where the rows are few."""
+        return self.sites.hidden and len(self.model.rows) <= 200
+
+    def _accept(self, log_ratio: Floats) -> Bools:
+        return log_ratio > -self.rng.standard_exponential(log_ratio.shape)
+
+    def _offer_placements(self, reach: Floats | float) -> tuple[Ints, Floats]:
+        """A symmetric step of about `reach` times each row's age error, and the log ratio of the ages' priors."""
+        placements = self.model.placements
+        step = np.rint(reach * placements.count / 7.5 * self.rng.standard_normal(self.placement.shape)).astype(int)
+        offered = placements.first + (self.placement - placements.first + step) % placements.count
+        return offered, placements.log_weight[offered] - placements.log_weight[self.placement]
+
+    def _move_ages(self) -> Floats:
+        """Move each row along the current curve. Returns the rows' new values."""
+        x, scatter = self.row_values(), self.scatter
+        current = self.model.terms.log_density(x, scatter)
+        for reach in (1.6, 0.4):
+            offered, log_ratio = self._offer_placements(reach)
+            moved = self.layout.row_values(self.solution, offered)
+            log_density = self.model.terms.log_density(moved, scatter)
+            taken = self._accept(log_ratio + log_density - current)
+            self.placement = np.where(taken, offered, self.placement)
+            x, current = np.where(taken, moved, x), np.where(taken, log_density, current)
+        return x
+
+    def _revise(self) -> None:
+        """Offer every row new hidden variables, with the curve integrated out, so that outliers can come and go."""
+        offered, scatter = self.sites.offer(len(self.z), self.rng), self.scatter
+        old, new = self.sites.precision(self.choice, scatter), self.sites.precision(offered, scatter)
+        bar = self.sites.log_height(old) - self.sites.log_height(new) - self.rng.standard_exponential(old.shape)
+        known = self.model.baseline + self.solution.effects @ self.model.loadings
+        rows = np.stack([self.choice.value - known, old, offered.value - known, new, bar], axis=2)
+        self.choice = self.choice.where(self.problem.coarse.revise(self.scales, self.placement, rows), offered)
+
+    def _offer_scales(self) -> tuple[Floats, Choice, Ints, Floats]:
+        """New hyperparameters: a draw from their envelope, or on every third turn a short step."""
+        envelope, z = self.envelope, self.z
+        assert envelope
+        if self.turn % 3:
+            offered = envelope.draw(*z.shape, self.rng)
+            log_ratio = envelope.log_ratio(offered) - envelope.log_ratio(z) + 0.5 * (offered**2 - z**2).sum(axis=1)
+        else:
+            root = envelope.roots[envelope.weights.argmax()] * self.stride / np.sqrt(z.shape[1])
+            offered, log_ratio = z + self.rng.standard_normal(z.shape) @ root.T, np.zeros(len(z))
+        return offered, self.choice, self.placement, log_ratio
+
+    def _offer_flip(self) -> tuple[Floats, Choice, Ints, Floats]:
+        """A new age and new hidden variables for one row in each chain."""
+        chosen = np.arange(len(self.model.rows)) == self.rng.integers(len(self.model.rows), size=(len(self.z), 1))
+        placement, log_ratio = self._offer_placements(1.6)
+        choice = self.choice.where(chosen, self.sites.offer(len(self.z), self.rng))
+        return self.z, choice, np.where(chosen, placement, self.placement), (log_ratio * chosen).sum(axis=1)
+
+    def _adopt(self, taken: Bools, z: Floats, choice: Choice, placement: Ints) -> None:
+        if self.tuning and z is not self.z and self.turn % 3 == 0:
+            self.stride = max(self.stride * np.exp(taken.mean() - 0.25), 0.05)
+        self.z = np.where(taken[:, None], z, self.z)
+        if choice is not self.choice:
+            self.choice = self.choice.where(taken[:, None], choice)
+            self.placement = np.where(taken[:, None], placement, self.placement)
+
+    def _move_collapsed(self, z: Floats, choice: Choice, placement: Ints, log_ratio: Floats) -> None:
+        layout = self.problem.coarse
+        if self.log_marginal is None:
+            self.log_marginal = self.solve(layout, self.z, self.choice, self.placement, draw=False).log_marginal
+        offered = self.solve(layout, z, choice, placement, draw=False).log_marginal
+        taken = self._accept(offered - self.log_marginal + log_ratio)
+        self._adopt(taken, z, choice, placement)
+        self.log_marginal = np.where(taken, offered, self.log_marginal)
+
+    def stakes(self, solution: Solution, placement: Ints) -> Floats:
+        """The tethered rows' quantities, then the curve's first differences if they are limited."""
+        x = self.layout.row_values(solution, placement)[:, self.problem.tethered]
+        if self.model.limit is None:
+            return x
+        return np.hstack([x, np.diff(solution.nodes[:, self.layout.grid_nodes]) / np.diff(self.model.grid)])
+
+    def held(self, solution: Solution, stakes: Floats) -> Floats:
+        """What the tethers hold: the stakes, with the slope at each age of the grid in place of its first difference."""
+        slopes = solution.nodes[:, self.layout.node[self.layout.slope_placements]]
+        return np.hstack([stakes[:, : len(self.problem.tethered)], slopes])
+
+    def remainder(self, stakes: Floats) -> Floats:
+        """For each quantity at stake, the logarithm of its likelihood over its stand-in."""
+        rows = len(self.problem.tethered)
+        remainder = self.sites.remainder(stakes[:, :rows])
+        if self.model.limit is None:
+            return remainder
+        return np.hstack([remainder, IMPOSSIBLE * (np.abs(stakes[:, rows:]) > self.model.limit)])
+
+    def _move_jointly(self) -> None:
+        rng, layout = self.rng, self.layout
+        stakes = self.stakes(self.solution, self.placement)
+        old = self.remainder(stakes)
+        if self.tuning and self.turn % 4 == 1:
+            # Hold each quantity as firmly as a typical change in it would alter its remainder.
+            spread = stakes.std(axis=0) + 1e-150
+            change = self.remainder(stakes + spread * rng.standard_normal(stakes.shape)) - old
+            self.grip += (np.minimum(change**2, 1).mean(axis=0) / spread**2 - self.grip) * max(1 / self.turn, 0.2)
+        # The tethers' strength varies from step to step, and sometimes they are dropped, to allow long jumps.
+        loose = rng.random((len(stakes), 1)) < 0.1
+        precision = ~loose * self.tightness * np.exp(rng.standard_normal(loose.shape)) * self.grip
+        held = self.held(self.solution, stakes)
+        self.tether = np.array(
+            [held + rng.standard_normal(held.shape) / np.sqrt(precision + 1e-100) * (precision > 0), precision]
+        )
+
+        offers = [self._offer_scales] * 2 * bool(self.z.shape[1]) + [self._offer_flip] * self._flips
+        offer = offers[rng.integers(len(offers))] if offers and self.turn % 2 else None
+        z, choice, placement, log_ratio = (
+            offer() if offer else (self.z, self.choice, self.placement, np.zeros(len(old)))
+        )
+        offered = self.solve(layout, z, choice, placement)
+        if offer:
+            log_ratio += (
+                offered.log_marginal - self.solve(layout, self.z, self.choice, self.placement, False).log_marginal
+            )
+        taken = self._accept(log_ratio + (self.remainder(self.stakes(offered, placement)) - old).sum(axis=1))
+        self._adopt(taken, z, choice, placement)
+        self.solution.nodes[taken], self.solution.effects[taken] = offered.nodes[taken], offered.effects[taken]
+        if self.tuning and not offer:
+            self.tightness = float(np.clip(self.tightness * np.exp(0.4 - taken.mean()), 1e-3, 1e8))

@@ -1,0 +1,178 @@
+"""A curve with fixed hyperparameters, conditioned exactly on its plain normal rows.
+
+What is left is written in standard-normal coordinates z. The other rows and the rate limit see only a few of their
+directions, so only those are sampled; the rest are drawn directly.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from paleogp.arrays import Floats, Ints
+from paleogp.curve.draws import Draws
+from paleogp.curve.model import FINEST_ERROR, Model
+from paleogp.curve.posterior import Posterior
+from paleogp.curve.samplers.walls import RATE_LIMIT, Walls
+from paleogp.curve.terms import Terms, log_sum_exp
+from paleogp.gp.dense import Conditioned, covariance, reduced_basis
+from paleogp.gp.operator import Operator
+from paleogp.parallel import chunks, thread_map
+
+_MOST_SHAPED = 48
+
+
+def prior_covariance(model: Model, left: tuple[Operator, Floats], right: tuple[Operator, Floats]) -> Floats:
+    """The covariance of two sets of quantities, each given as its operator and its loadings on the effects."""
+    scales = model.prior.values(np.zeros((1, 0)))
+    matrix = covariance(str(model.prior.kernel), scales["length_scale"][0], left[0], right[0])
+    matrix *= scales["amplitude"][0] ** 2
+    if len(model.loadings):
+        matrix += (left[1].T * model.effect_sds(scales) ** 2) @ right[1]
+    return matrix
+
+
+class Reduced:
+    """The target N(z; 0, I) · exp(`log_soft`(z)) inside `walls`. Its first `head` directions are the most shaped."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        placements, ages, effects = model.placements, len(model.grid), len(model.loadings)
+        amplitude, self.scatter = model.prior.scales["amplitude"].centre, model.prior.scales["scatter"].centre
+        plain = np.array([row.is_plain for row in model.rows], dtype=bool)
+        self.plain, self.placed = np.flatnonzero(plain), np.flatnonzero(~plain[placements.owner])
+        self.owner = placements.owner[self.placed]
+
+        observed = placements.operator[placements.first[plain]], model.loadings[:, plain]
+        values, sds = np.reshape([(one.value, one.sd) for one in self._normals()], (-1, 2)).T
+        variance = sds**2 + self.scatter**2 * model.terms.takes_scatter[plain]
+        reach = np.array([model.prior.scales["length_scale"].centre if row.on == "rate" else 1 for row in model.rows])
+        self.normal = Conditioned(
+            prior_covariance(model, observed, observed),
+            values - model.baseline[plain],
+            np.maximum(variance, (FINEST_ERROR * amplitude / reach[plain]) ** 2),
+        )
+        self.plain_values = values
+
+        # The quantities that are kept: the grid, the effects, and the other rows' placements.
+        no_terms = np.zeros(0, dtype=int)
+        operator = Operator.points(model.grid) + Operator.build(effects, no_terms, no_terms, no_terms, np.zeros(0))
+        on_grid = np.outer(np.arange(effects) < model.mean_effects, np.ones(ages))
+        kept = (
+            operator + placements.operator[self.placed],
+            np.hstack([on_grid, np.eye(effects), model.loadings[:, self.owner]]),
+        )
+        prior = prior_covariance(model, kept, kept)
+        scale = np.sqrt(np.maximum(np.diag(prior), 1e-300))
+        mean, posterior = self.normal.predict(prior_covariance(model, kept, observed), prior)
+        mean += np.concatenate([np.full(ages, model.prior.mean.centre), np.zeros(effects), model.baseline[self.owner]])
+        basis = reduced_basis(posterior, scale)
+        self.mean, self.basis = mean[: ages + effects], basis[: ages + effects]
+        self._find_subspace(mean[ages + effects :], basis[ages + effects :])
+
+    def _normals(self) -> list:
+        return [self.model.rows[index].likelihood for index in self.plain]
+
+    def _find_subspace(self, centre: Floats, design: Floats) -> None:
+        model, ages = self.model, len(self.model.grid)
+        self.centre, self.terms = centre, Terms([model.rows[index] for index in self.owner])
+        self.log_weight = model.placements.log_weight[self.placed]
+        self.starts = np.flatnonzero(np.diff(self.owner, prepend=-1))
+
+        low, high = self.terms.support
+        hard = np.flatnonzero((np.isfinite(low) | np.isfinite(high)) & (model.placements.count[self.owner] == 1))
+        normals, low, high = design[hard], (low - centre)[hard], (high - centre)[hard]
+        names = [model.names[index] for index in self.owner[hard]]
+        spread = np.maximum(np.linalg.norm(design, axis=1), 1e-150)
+        sharpness = np.clip(6 * spread / np.subtract(*self.terms.bulk[::-1]), 0.3, 100) * np.exp(self.log_weight / 2)
+        weighted = design * (sharpness / spread)[:, None]
+        if model.limit is not None:
+            step = np.diff(model.grid)
+            slopes, slope = np.diff(self.basis[:ages], axis=0) / step[:, None], np.diff(self.mean[:ages]) / step
+            normals, names = np.vstack([normals, slopes]), names + [RATE_LIMIT] * len(step)
+            low, high = np.append(low, -model.limit - slope), np.append(high, model.limit - slope)
+            spread = np.maximum(np.linalg.norm(slopes, axis=1), 1e-150)
+            weighted = np.vstack([weighted, slopes * (np.clip(spread / model.limit, 0.03, 10) / spread)[:, None]])
+
+        _, strength, directions = np.linalg.svd(weighted, full_matrices=False)
+        self.rotation = directions[strength > 1e-11].T
+        self.dimension = self.rotation.shape[1]
+        self.head = min(max(int((strength > 0.15).sum()), 1), _MOST_SHAPED, self.dimension)
+        self.design = design @ self.rotation
+        self.walls = Walls(normals @ self.rotation, low, high, names)
+
+    @cached_property
+    def _by_age(self) -> list[slice]:
+        """The columns of each row that has several placements."""
+        ends = np.append(self.starts, len(self.owner))[1:]
+        return [slice(start, end) for start, end in zip(self.starts, ends, strict=True) if end - start > 1]
+
+    def _log_terms(self, x: Floats) -> Floats:
+        terms = self.terms.log_density(x, self.scatter)
+        return terms + self.log_weight if self._by_age else terms
+
+    def log_soft(self, z: Floats) -> Floats:
+        """The log-likelihood of the rows that are not plain, with uncertain ages summed out."""
+        terms = self._log_terms(z @ self.design.T + self.centre)
+        for part in self._by_age:
+            terms[:, part.start] = log_sum_exp(terms[:, part], axis=1)
+        return (terms[:, self.starts] if self._by_age else terms).sum(axis=1)
+
+    def force(self, z: Floats, spread: Floats) -> Floats:
+        """The gradient of `log_soft`, smoothed over a part of each quantity's `spread`. Walls give none."""
+        x = z @ self.design.T + self.centre
+        low, high = self.terms.support
+        with np.errstate(invalid="ignore"):
+            inset = np.nan_to_num(1e-6 * np.minimum(high - low, spread))
+        below, above = (np.clip(x + side * spread, low + inset, high - inset) for side in (-0.25, 0.25))
+        slope = np.clip(2 * (self._log_terms(above) - self._log_terms(below)), -30, 30) / spread
+        if self._by_age:
+            slope *= self._shares(x)
+        return slope @ self.design
+
+    def _shares(self, x: Floats) -> Floats:
+        """The probability of each placement, given the curve."""
+        terms, shares = self._log_terms(x), np.ones_like(x)
+        for part in self._by_age:
+            shares[:, part] = np.exp(terms[:, part] - log_sum_exp(terms[:, part], axis=1)[:, None])
+        return shares
+
+    def log_peak(self) -> float:
+        """The highest that `log_soft` could be if every row were at its peak."""
+        return float(self.terms.log_peak(self.scatter)[self.starts].sum())
+
+    def complete(self, z: Floats, rng: np.random.Generator) -> Floats:
+        """Whole draws of the grid and the effects, one for each row of z."""
+        noise = rng.standard_normal((len(z), self.basis.shape[1]))
+        if self.dimension:
+            noise += (z - noise @ self.rotation) @ self.rotation.T
+        draws = noise @ self.basis.T
+        draws += self.mean
+        return draws
+
+    def complete_all(self, z: Floats, rng: np.random.Generator) -> Floats:
+        """As `complete`, on all cores."""
+        draws, parts = np.empty((len(z), len(self.mean))), chunks(len(z), 500)
+
+        def fill(job: tuple[slice, np.random.Generator]) -> None:
+            draws[job[0]] = self.complete(z[job[0]], job[1])
+
+        thread_map(fill, zip(parts, rng.spawn(len(parts)), strict=True))
+        return draws
+
+    def posterior(self, draws: Floats, z: Floats, ess: Floats, method: str, rng: np.random.Generator) -> Posterior:
+        """The result for completed `draws`. `z` is any set of posterior points, from which the rows are judged."""
+        z = z[:: 1 + len(z) * max(len(self.owner), len(self.model.rows)) // 1_000_000]
+        x = z @ self.design.T + self.centre
+        chosen: Ints = np.tile(self.starts, (len(z), 1))
+        shares = self._shares(x) if self._by_age else x
+        for part in self._by_age:
+            passed = (shares[:, part].cumsum(axis=1)[:, :-1] < rng.random((len(z), 1))).sum(axis=1)
+            chosen[:, np.searchsorted(self.starts, part.start)] += passed
+        row_values = np.empty((len(z), len(self.model.rows)))
+        row_values[:, self.plain] = self.plain_values  # nothing about a plain row depends on the curve
+        row_values[:, self.owner[self.starts]] = np.take_along_axis(x, chosen, axis=1)
+        ages = len(self.model.grid)
+        curve = Draws(self.model.grid, draws[:, :ages])
+        return Posterior(
+            self.model, curve, ess, method, draws[:, ages:], row_values, np.full((len(z), 1), self.scatter)
+        )

@@ -1,0 +1,121 @@
+"""Start the chains inside the hard constraints, tune their proposals, and run them."""
+
+import numpy as np
+
+from paleogp import progress
+from paleogp.arrays import Floats
+from paleogp.curve.draws import Draws
+from paleogp.curve.model import Model
+from paleogp.curve.posterior import Posterior, Request
+from paleogp.curve.samplers.chains import run_chains
+from paleogp.curve.samplers.envelope import Envelope
+from paleogp.curve.samplers.gibbs import Chains, Problem
+from paleogp.curve.samplers.walls import RATE_LIMIT, conflict
+from paleogp.curve.sites import Choice
+from paleogp.curve.terms import IMPOSSIBLE
+from paleogp.parallel import thread_map
+
+
+def _enter_walls(chains: Chains, request: Request) -> None:
+    """Pull each quantity that is out of bounds inward, harder each time, until every chain's curve is inside.
+
+    If that never happens, the quantities that are pulled hardest are the conflict.
+    """
+    model, tethered = chains.model, chains.problem.tethered
+    limit = np.zeros(0) if model.limit is None else model.limit
+    low, high = (np.append(end[tethered], sign * limit) for sign, end in zip((-1, 1), model.terms.support, strict=True))
+    scales = model.prior.scales
+    size = scales["amplitude"].centre / np.append(
+        np.ones(len(tethered)), np.full(len(limit), scales["length_scale"].centre)
+    )
+    pull, inside = np.zeros_like(chains.tether[1]), np.zeros(len(chains.z), dtype=bool)
+    trial = chains.solution
+    for _ in range(120):
+        request.check_time("looking for a curve that meets the hard constraints")
+        stakes = chains.stakes(trial, chains.placement)
+        outside = (stakes < low) | (stakes > high)
+        arrived = ~outside.any(axis=1) & ~inside
+        chains.solution.nodes[arrived], chains.solution.effects[arrived] = trial.nodes[arrived], trial.effects[arrived]
+        inside |= arrived
+        if inside.all():
+            return
+        pull = np.minimum(np.where(outside, 2 * pull + 1 / size**2, pull), 1e12 / size**2)
+        margin = np.minimum((high - low) / 2, 3 / np.sqrt(pull + 1 / size**2))
+        chains.tether = np.array(
+            [chains.held(trial, stakes) + np.clip(stakes, low + margin, high - margin) - stakes, pull]
+        )
+        trial = chains.solve(chains.layout, chains.z, chains.choice, chains.placement)
+    if not inside.any():
+        names = np.array([model.names[index] for index in tethered] + [RATE_LIMIT] * len(limit))
+        strain = (pull * size**2).min(axis=0)
+        strained = (strain > 1e3) & (strain >= 1e-2 * strain[: len(tethered)].max(initial=0))
+        raise conflict(names[strained].tolist() or names[strain > 0].tolist())
+    donors = chains.rng.choice(np.flatnonzero(inside), (~inside).sum())
+    for state in (chains.z, chains.solution.nodes, chains.solution.effects):
+        state[~inside] = state[donors]
+
+
+def start_chains(
+    problem: Problem, z: Floats, choice: Choice, request: Request, rng: np.random.Generator
+) -> list[Chains]:
+    """Two populations, from the points `z` of the hyperparameters' approximate posterior."""
+    work = len(problem.coarse.gaps) * (1 + len(problem.model.loadings) + len(problem.coarse.far))
+    size = int(np.clip(30_000 // work, 4, 128 if not problem.sites.hidden and problem.exact else 48))
+    size = min(size, max(4, int(request.min_ess / 12)))  # chains that never mix count as one draw each
+
+    def start(own: np.random.Generator) -> Chains:
+        chains = Chains(problem, z[own.integers(len(z), size=size)], choice, own)
+        if not problem.exact:
+            _enter_walls(chains, request)
+        return chains
+
+    return thread_map(start, rng.spawn(2))
+
+
+def warm_up(populations: list[Chains], z: Floats, rounds: int, request: Request, rng: np.random.Generator) -> None:
+    """Run the chains on, refitting the hyperparameters' envelope to where they have lately been."""
+
+    def wander(chains: Chains) -> Floats:
+        visited = []
+        for _ in range(12):
+            chains.step()
+            visited.append(chains.z)
+        return np.concatenate(visited)
+
+    history = [z]
+    with progress.task("Warming up") as update:
+        for done in range(rounds + 1):
+            request.check_time("warming up")
+            if z.shape[1]:
+                recent = np.concatenate(history[len(history) // 3 :])
+                recent = recent + 0.1 * recent.std(axis=0) * rng.standard_normal(recent.shape)
+                count = int(np.clip(len(recent) // (100 * z.shape[1]), 1, 3))
+                envelope = Envelope.fit(recent, np.ones(len(recent)), count, rng).guarded([])
+                for chains in populations:
+                    chains.envelope = envelope
+            if done < rounds:
+                history.append(np.concatenate(thread_map(wander, populations)))
+            update(done / max(rounds, 1))
+
+
+def sample_by_gibbs(model: Model, z: Floats, choice: Choice, request: Request, rng: np.random.Generator) -> Posterior:
+    """`choice` is a first guess at the rows' stand-ins, under which the hyperparameters' posterior gave `z`."""
+    problem = Problem(model)
+    populations = start_chains(problem, z, choice, request, rng)
+    free, hidden = bool(z.shape[1]), problem.sites.hidden
+    warm_up(
+        populations, z, 16 if not problem.exact else 3 * free + (3 + 3 * (free or problem.aged)) * hidden, request, rng
+    )
+    for chains in populations:
+        chains.tuning = False
+    draws, ess = run_chains([chains.advance for chains in populations], model.grid, request)
+    curve, effects, z = np.split(draws, np.cumsum([len(model.grid), len(model.loadings)]), axis=1)
+    values, scatter = (
+        np.concatenate(part) for part in zip(*(one for chains in populations for one in chains.seen), strict=True)
+    )
+    broken = (model.terms.log_density(values, scatter) <= IMPOSSIBLE).any(axis=0)
+    if broken.any():
+        raise conflict([model.names[index] for index in np.flatnonzero(broken)])
+    scales = {name: drawn for name, drawn in model.prior.values(z).items() if name in model.prior.free}
+    method = "Gibbs sampling" if hidden or free or not problem.exact else "independent exact draws"
+    return Posterior(model, Draws(model.grid, curve), ess, method, effects, values, scatter, scales)

@@ -1,0 +1,161 @@
+"""Choose the kernel by its evidence, and find where the hyperparameters lie, with each row as one normal stand-in."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from paleogp.arrays import Floats
+from paleogp.curve.model import Model
+from paleogp.curve.posterior import Request
+from paleogp.curve.prior import EVENTS, distinct_ages
+from paleogp.curve.samplers.envelope import Envelope
+from paleogp.curve.samplers.gibbs import Problem
+from paleogp.curve.samplers.linear import Linear
+from paleogp.curve.samplers.tempering import effective_size, next_power, resample
+from paleogp.curve.samplers.warm_up import start_chains, warm_up
+from paleogp.curve.sites import Choice, Sites
+from paleogp.curve.terms import log_sum_exp
+from paleogp.gp.kernels import DIFFERENTIABLE, KERNELS
+from paleogp.parallel import chunks, thread_map
+
+# Matérn-3/2 is neither rough nor overconfident, so it stands unless another kernel is e times as probable.
+_FAVOURITE, _HANDICAP = "matern32", 1.0
+_FEWEST_FOR_EVENTS = 20
+
+
+@dataclass
+class Candidate:
+    """A model with a kernel, points from its hyperparameters' posterior, and its evidence, under the stand-ins."""
+
+    model: Model
+    z: Floats
+    log_evidence: float
+
+
+class _Marginal:
+    """The log marginal likelihood of the stand-ins, as a function of the hyperparameters' coordinates."""
+
+    def __init__(self, model: Model, sites: Sites, choice: Choice) -> None:
+        self.model, self.sites, self.choice = model, sites, choice
+        self.layout = Linear(model, np.arange(len(model.rows)), grid=False)
+
+    def __call__(self, z: Floats, activity: Floats | None = None) -> Floats:
+        parts = chunks(
+            len(z), 100_000 // (len(self.layout.gaps) * (1 + len(self.model.loadings) + len(self.layout.far)))
+        )
+        return np.concatenate([self._part(z[part], None if activity is None else activity[part]) for part in parts])
+
+    def precision(self, z: Floats) -> Floats:
+        scatter = self.model.prior.values(z)["scatter"][:, None]
+        return np.broadcast_to(self.sites.precision(self.choice, scatter), (len(z), len(self.model.rows)))
+
+    def _part(self, z: Floats, activity: Floats | None) -> Floats:
+        precision, rng = self.precision(z), np.random.default_rng(0)
+        scales, placement = self.model.prior.values(z), self.model.placements.nominal
+        solution = self.layout.solve(scales, self.choice.value, precision, placement, rng, False, activity)
+        return solution.log_marginal + 0.5 * np.log(np.where(precision > 0, precision / (2 * np.pi), 1)).sum(axis=1)
+
+
+def explore(model: Model, sites: Sites, choice: Choice, request: Request, rng: np.random.Generator) -> Candidate:
+    """Importance sampling of the hyperparameters, from an envelope that follows the likelihood as its power rises."""
+    marginal, free = _Marginal(model, sites, choice), len(model.prior.free)
+    if not free:
+        return Candidate(model, np.zeros((1, 0)), float(marginal(np.zeros((1, 0)))[0]))
+    count = int(np.clip(100_000 // len(marginal.layout.gaps), 16 * free, 400))
+    z, log_ratio, power, settled = rng.standard_normal((count, free)), np.zeros(count), 0.0, 0
+    for _ in range(60):
+        request.check_time("looking for the hyperparameters")
+        likelihood = np.maximum(marginal(z), -1e25)
+        settled += power == 1
+        # Each stage's envelope is wider than its target, which lets the power rise by much at a time.
+        power = next_power(likelihood, power, 0.3, log_ratio) if power < 1 else power
+        log_weights = log_ratio + power * likelihood
+        if settled >= 1 + 3 * (effective_size(log_weights) < 0.2 * count):
+            break
+        flatten = next_power(log_weights, 0.0, 0.2)
+        fitted = Envelope.fit(z, np.exp(flatten * (log_weights - log_weights.max())), 1, rng)
+        envelope = Envelope(fitted.weights, fitted.means, 1.3 * fitted.covariances, np.array([5.0]))
+        z = envelope.draw(count, free, rng)
+        log_ratio = envelope.log_ratio(z)
+    log_evidence = float(log_sum_exp(log_ratio + likelihood) - np.log(count))
+    return Candidate(model, z[resample(next_power(log_weights, 0.0, 0.2) * log_weights, count, rng)], log_evidence)
+
+
+def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, rng: np.random.Generator) -> Candidate:
+    """Find the gaps between samples in which the record moves abruptly, and give each its share of an event.
+
+    Chains switch events on and off and move the hyperparameters. The evidence pays for what was learnt of the places.
+    """
+    model = model.with_prior(model.prior.with_kernel(EVENTS))
+    marginal, start = _Marginal(model, sites, choice), explore(model, sites, choice, request, rng)
+    layout, z = marginal.layout, start.z[rng.integers(len(start.z), size=6)]
+    gaps, steps = len(layout.gaps), 150
+    stride = np.full(z.shape[1], 0.2)
+    activity, often = np.zeros((len(z), gaps)), np.zeros(gaps)
+    placement = np.tile(model.placements.nominal, (len(z), 1))
+    # An event needs a sample on each side: the gaps that count are those that end at a row.
+    allowed = np.isin(np.arange(gaps), layout.node[placement[0]]) & np.isfinite(layout.gaps)
+    for step in range(steps):
+        request.check_time("looking for abrupt events")
+        scales, precision = model.prior.values(z), marginal.precision(z)
+        effects = layout.solve(scales, choice.value, precision, placement, rng, True, activity).effects
+        value = choice.value - model.baseline - effects @ model.loadings
+        active = (activity > 0).sum(axis=1, keepdims=True)
+        chance = rng.beta(1 + active, 2 * allowed.sum() - active)
+        odds = np.where(allowed, np.log(chance / (1 - chance)) + rng.logistic(size=activity.shape), -np.inf)
+        rows = np.stack([value, precision, value, precision, np.full_like(value, np.inf)], axis=2)
+        layout.revise(scales, placement, rows, (activity, odds))
+        current = marginal(z, activity) - 0.5 * (z**2).sum(axis=1)
+        for name in (2 * step) % len(stride), (2 * step + 1) % len(stride):
+            offered = z + stride[name] * np.eye(len(stride))[name] * rng.standard_normal((len(z), 1))
+            proposed = marginal(offered, activity) - 0.5 * (offered**2).sum(axis=1)
+            taken = proposed - current > -rng.standard_exponential(len(z))
+            z[taken], current[taken] = offered[taken], proposed[taken]
+            stride[name] *= np.exp(taken.mean() - 0.45)
+        if step >= steps // 3:
+            often += (activity > 0).mean(axis=0) / (steps - steps // 3)
+    found, ages = np.flatnonzero(often > 0.04), layout.operator.ages
+    events = [(float(ages[node - 1]), float(ages[node]), float(often[node])) for node in found]
+    candidate = explore(model.with_prior(replace(model.prior, events=events)), sites, choice, request, rng)
+    base = (1 + often.sum()) / (3 * allowed.sum())
+    candidate.log_evidence -= float(often[found] @ np.log(np.maximum(often[found] / base, 1)))
+    return max(start, candidate, key=lambda one: one.log_evidence)
+
+
+def _settle_sites(model: Model, sites: Sites, request: Request, rng: np.random.Generator) -> Choice:
+    """Stand-ins in which the outliers have lost their weight, from a short run of chains."""
+    choice = sites.matched()
+    if not (model.terms.outlier.any() or any(mixture.df is not None for _, mixture in sites.mixtures)):
+        return choice
+    pilot = model.with_prior(model.prior.with_kernel(model.prior.kernel or _FAVOURITE))
+    z = explore(pilot, sites, choice, request, rng).z
+    populations = start_chains(Problem(pilot), z, choice, replace(request, min_ess=48), rng)
+    warm_up(populations, z, 4, request, rng)
+    for _ in range(8):
+        thread_map(lambda chains: chains.advance(1), populations)
+    values, scatter = (
+        np.concatenate(part) for part in zip(*(one for chains in populations for one in chains.seen), strict=True)
+    )
+    return sites.settled(values, scatter, rng)
+
+
+def select(model: Model, request: Request, rng: np.random.Generator) -> tuple[Candidate, Choice, dict[str, float]]:
+    """The best candidate, the stand-ins that it was judged on, and the log evidence of each kernel that was tried."""
+    sites, prior = Sites(model), model.prior
+    if prior.kernel and not prior.free:
+        return Candidate(model, np.zeros((1, 0)), np.nan), sites.matched(), {}
+    choice = _settle_sites(model, sites, request, rng)
+    kernels = [prior.kernel] if prior.kernel else list(DIFFERENTIABLE if model.has_rates else KERNELS)
+    untuned = {"amplitude", "length_scale"} <= set(prior.free) and not model.has_rates
+    if not prior.kernel and untuned and len(distinct_ages(model.rows)) >= _FEWEST_FOR_EVENTS:
+        kernels.insert(0, EVENTS)
+
+    def judge(job: tuple[str, np.random.Generator]) -> Candidate:
+        kernel, own = job
+        if kernel == EVENTS and not model.placements.spans.any():
+            return _with_events(model, sites, choice, request, own)
+        return explore(model.with_prior(prior.with_kernel(kernel)), sites, choice, request, own)
+
+    candidates = dict(zip(kernels, thread_map(judge, zip(kernels, rng.spawn(len(kernels)), strict=True)), strict=True))
+    evidence = {kernel: candidate.log_evidence for kernel, candidate in candidates.items()}
+    return candidates[max(kernels, key=lambda one: evidence[one] + _HANDICAP * (one == _FAVOURITE))], choice, evidence
