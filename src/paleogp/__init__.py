@@ -7,10 +7,22 @@ from paleogp.lazy import resolve
 from paleogp.version import __version__
 
 if TYPE_CHECKING:
+    from paleogp.workflows.calibrate import calibrate as calibrate
+    from paleogp.workflows.compositions import predict_composition as predict_composition
+    from paleogp.workflows.compositions import simulate_gdgts as simulate_gdgts
+    from paleogp.workflows.diffusion_map import diffusion_map as diffusion_map
     from paleogp.workflows.load import load as load
+    from paleogp.workflows.sst import estimate_sst as estimate_sst
+    from paleogp.workflows.validate import validate as validate
 
 # The module of each public name. It is imported on first use, so that the command starts quickly.
 _PUBLIC = {
+    "calibrate": "workflows.calibrate",
+    "diffusion_map": "workflows.diffusion_map",
+    "estimate_sst": "workflows.sst",
+    "predict_composition": "workflows.compositions",
+    "simulate_gdgts": "workflows.compositions",
+    "validate": "workflows.validate",
     "load": "workflows.load",
 }
 __all__ = ["ConvergenceError", "InputError", "PaleoGPError", "__version__", *_PUBLIC]

@@ -19,4 +19,11 @@ class Job(NamedTuple):
 
 
 JOBS = (
+    Job("sst", "Sea-surface temperature of each GDGT sample.", "options.gdgt:SstOptions", "workflows.sst:estimate_sst"),
+    Job("calibrate", "Fit a thermometer to your own core tops.", "options.gdgt:CalibrateOptions",
+        "workflows.calibrate:calibrate", needs_output=True),
+    Job("validate", "Cross-validate the thermometers, side by side.", "options.gdgt:ValidateOptions",
+        "workflows.validate:validate", argument="[TABLE]"),
+    Job("map", "Diffusion map of your samples among the core tops.", "options.gdgt:MapOptions",
+        "workflows.diffusion_map:diffusion_map"),
 )  # fmt: skip

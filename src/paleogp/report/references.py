@@ -1,6 +1,8 @@
 """What the reports cite, by key."""
 
 REFERENCES = {
+    "rattanasriampaipong-2025": "Rattanasriampaipong, R., et al. (2025). Core-top GDGT compilation, data set ds03 of "
+    "github.com/PaleoLipidRR/nutrient-effect-on-TEX.",
     "dunkley-jones-2020": "Dunkley Jones, T., et al. (2020). OPTiMAL: a new machine learning approach for GDGT-based "
     "palaeothermometry. Climate of the Past 16.",
     "rae-2021": "Rae, J. W. B., et al. (2021). Atmospheric CO2 over the past 66 million years from marine archives. "

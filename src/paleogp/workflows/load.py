@@ -9,6 +9,7 @@ from paleogp.io.stored import Stored, dataset_table, read_stored
 from paleogp.lazy import resolve
 
 KINDS = {
+    "thermometer": "workflows.model:stored_model",
     "table": "workflows.load:stored_table",
 }
 """For each kind of stored file, the function that turns its `Stored` contents into an object."""

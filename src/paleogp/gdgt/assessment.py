@@ -1,0 +1,51 @@
+"""A thermometer applied to samples of any completeness, in pieces that keep memory small."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from paleogp import progress
+from paleogp.arrays import Floats, Ints
+from paleogp.gdgt import grid
+from paleogp.gdgt.censoring import incomplete_groups
+from paleogp.gdgt.indices import tex86
+from paleogp.gdgt.thermometer import Thermometer
+from paleogp.parallel import chunks, serial_blas, thread_map
+
+_ROWS = 512
+_PIECES = 128  # Between two reports of progress.
+
+
+class Assessment(NamedTuple):
+    """For each of `rows`: the posterior, the distance from the calibration, and TEX86."""
+
+    rows: Ints
+    probabilities: Floats
+    distance: Floats
+    tex86: Floats
+
+
+def assess(thermometer: Thermometer, fractions: Floats, limit: float, take: Callable[[Assessment], None]) -> None:
+    """Pass every row to `take` once, from any thread. Zeros are integrated below `limit`, and NaNs over all values."""
+    whole = (fractions >= 0 if thermometer.takes_zeros else fractions > 0).all(axis=1)
+    complete, partial = np.flatnonzero(whole), np.flatnonzero(~whole)
+    pieces = [complete[rows] for rows in chunks(len(complete), _ROWS)]
+    pieces += [partial[rows] for rows in incomplete_groups(fractions[partial], _ROWS)]
+
+    def work(rows: Ints) -> None:
+        if whole[rows[0]]:
+            found = thermometer.evaluate(fractions[rows])
+            take(Assessment(rows, found.probabilities, found.distance, tex86(fractions[rows])))
+            return
+        nodes, log_weights = thermometer.scope.spread.completions(fractions[rows], limit)
+        found = thermometer.evaluate(nodes.reshape(-1, 6))
+        weights = grid.softmax(log_weights + found.log_density.reshape(len(rows), -1))[:, None]
+        parts = (found.probabilities, found.distance, tex86(nodes.reshape(-1, 6)))
+        probabilities, distance, values = ((weights @ part.reshape(*nodes.shape[:2], -1))[:, 0] for part in parts)
+        take(Assessment(rows, probabilities, distance[:, 0], values[:, 0]))
+
+    with progress.task("Reading temperatures") as update, serial_blas():
+        for batch in chunks(len(pieces), _PIECES):
+            thread_map(work, pieces[batch])
+            update(batch.stop / len(pieces))

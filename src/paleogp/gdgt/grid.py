@@ -1,0 +1,76 @@
+"""The temperature grid on which every thermometer gives its distributions, as one probability for each cell."""
+
+import numpy as np
+
+from paleogp.arrays import Floats
+
+STEP = 0.25
+TEMPERATURES = np.arange(-30, 70 + STEP / 2, STEP)
+QUANTILES = {"q025": 0.025, "q16": 0.16, "q50": 0.5, "q84": 0.84, "q975": 0.975}
+FREEZING = -2.8  # A little below that of seawater, so that the coldest core tops are not cut off.
+
+_POWERS = np.c_[TEMPERATURES, TEMPERATURES**2]
+
+
+def normalise(weights: Floats) -> Floats:
+    """Each row scaled to sum to 1."""
+    return weights * (1 / weights.sum(axis=-1, keepdims=True))
+
+
+def softmax(logs: Floats) -> Floats:
+    """Each row of exp(`logs`), scaled to sum to 1."""
+    return normalise(np.exp(np.maximum(logs - logs.max(axis=-1, keepdims=True), -300)))
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -200, 200)))
+
+
+def above(temperature: float, width: float) -> Floats:
+    """A smooth step from 0 to 1 along the grid."""
+    return sigmoid((TEMPERATURES - temperature) / width)
+
+
+def normal(mean: float | Floats, sd: float | Floats) -> Floats:
+    """A normal distribution, or one row for each mean and sd."""
+    exponent = TEMPERATURES - np.asarray(mean)[..., None]
+    exponent *= exponent
+    exponent *= -0.5 / np.asarray(sd)[..., None] ** 2
+    return normalise(np.exp(np.maximum(exponent, -300, out=exponent), out=exponent))
+
+
+def liquid_normal(mean: float, sd: float) -> Floats:
+    """A normal prior that stops where the sea freezes."""
+    return normalise(normal(mean, sd) * above(FREEZING, 0.3))
+
+
+def summarise(probabilities: Floats) -> Floats:
+    """The mean, the sd and the `QUANTILES` of each row."""
+    mean, square = (probabilities @ _POWERS).T
+    levels = np.array(list(QUANTILES.values()))
+    cumulative = probabilities.cumsum(axis=1).ravel()
+    size = len(TEMPERATURES)
+    first = np.arange(0, cumulative.size, size)[:, None]
+    cell = np.repeat(first, len(levels), axis=1)
+    while size > 1:  # A binary search of every row and level at once.
+        half = size // 2
+        cell += half * (cumulative[cell + half - 1] < levels)
+        size -= half
+    overshoot = (cumulative[cell] - levels) / probabilities.ravel()[cell]
+    quantiles = TEMPERATURES[cell - first] + STEP * (0.5 - overshoot)
+    return np.column_stack([mean, np.sqrt(np.maximum(square - mean**2, 0)), quantiles])
+
+
+def interpolate(table: Floats, temperatures: Floats) -> Floats:
+    """A table whose first axis is the grid, linearly between cells and constant beyond them."""
+    return between_rows(table, (temperatures - TEMPERATURES[0]) / STEP)
+
+
+def between_rows(table: Floats, positions: Floats) -> Floats:
+    """The rows of a table at fractional positions."""
+    positions = np.clip(positions, 0, len(table) - 1)
+    row = np.minimum(positions.astype(int), len(table) - 2)
+    lower, rise = table[row], table[row + 1]
+    rise -= lower
+    rise *= (positions - row).reshape(-1, *[1] * (table.ndim - 1))
+    return np.add(lower, rise, out=lower)

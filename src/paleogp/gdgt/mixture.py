@@ -1,0 +1,135 @@
+"""The default thermometer: clusters and networks inside the calibration, and the TEX86 trend past its warm end."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from paleogp.arrays import Floats
+from paleogp.gdgt import grid
+from paleogp.gdgt.clusters import Clusters
+from paleogp.gdgt.composition import from_pivot, to_pivot
+from paleogp.gdgt.core_tops import CoreTops
+from paleogp.gdgt.forward import PRIOR
+from paleogp.gdgt.indices import tex86
+from paleogp.gdgt.networks import Networks
+from paleogp.gdgt.normal_sums import NormalSums
+from paleogp.gdgt.response import Response
+from paleogp.gdgt.tex86 import Tex86, look_up
+from paleogp.gdgt.thermometer import Evaluation, Thermometer
+from paleogp.parallel import chunks
+
+# The log odds that a sample lies past the warm end: a constant, then the weights of the trend's own log odds, of the
+# composition's novelty, and of the share of the inside answer that is more than 6 °C from that end.
+HANDOVER = (0.3, 0.5, 0.3, -4.0)
+_MOST_NOVELTY = 10.0
+
+
+@dataclass(frozen=True)
+class Mixture(Thermometer):
+    """An equal pool of two estimates of the distribution of temperature given the composition."""
+
+    name = "mixture"
+    extrapolates = True
+
+    clusters: Clusters
+    networks: Networks
+    trend: Tex86
+    warming: Floats
+    """How the pivot coordinates of the warmer core tops move with the logit of TEX86."""
+    typical: float
+    """The median log density of the core tops."""
+    average: Floats
+    """Their mean posterior inside the calibration: the implicit prior."""
+
+    @classmethod
+    def fit(cls, core_tops: CoreTops, seed: int = 0) -> Self:
+        random, trend = np.random.default_rng(seed), Tex86.fit(core_tops)
+        fractions = trend.scope.spread.fill(core_tops.fractions, core_tops.detection_limit, random)
+        coordinates, temperatures, weights = to_pivot(fractions), core_tops.temperatures, core_tops.weights
+        clusters = Clusters.fit(coordinates, temperatures, weights, random)
+        networks = Networks.fit(fractions, temperatures, weights, random)
+        warm = temperatures >= np.median(temperatures)
+        warming = np.polyfit(_logit(tex86(fractions[warm])), coordinates[warm], 1)[0]
+        typical = float(np.median(np.log(clusters.densities(coordinates).sum(axis=1))))
+        model = cls(trend.scope, clusters, networks, trend, warming, typical, np.empty(0))
+        return replace(
+            model, average=sum(weights[rows] @ model._inside(fractions[rows])[0] for rows in chunks(len(weights), 512))
+        )
+
+    @cached_property
+    def _edges(self) -> Floats:
+        """1 inside the calibration, fading to 0 just outside."""
+        return grid.above(self.scope.coldest - 1, 0.3) * (1 - grid.above(self.scope.warmest + 1, 0.3))
+
+    @cached_property
+    def _sums(self) -> NormalSums:
+        covered = np.flatnonzero(self._edges > 1e-4)
+        return NormalSums(self.scope.coldest - 2, self.scope.warmest + 2, slice(covered[0], covered[-1] + 1))
+
+    @cached_property
+    def _beyond(self) -> Floats:
+        return grid.above(self.scope.warmest, 0.6)
+
+    @cached_property
+    def _tails(self) -> tuple[Floats, Floats]:
+        """By TEX86: the trend's posterior past the warm end, and the log odds of that under the paper's prior."""
+        tails = self.trend.posteriors * self._beyond
+        prior_odds = _logit(grid.normal(*PRIOR) @ self._beyond)
+        return grid.normalise(tails), prior_odds + HANDOVER[0] + HANDOVER[1] * _logit(tails.sum(axis=1))
+
+    @cached_property
+    def prior(self) -> Floats:
+        prior = self.trend.prior * self._beyond + 1e-300
+        prior[self._sums.cells] += (1 - prior.sum()) * self.average
+        return prior
+
+    def _inside(self, fractions: Floats) -> tuple[Floats, Floats]:
+        """The posterior if the sample lies within the calibration's range, and the log density of its composition."""
+        coordinates = to_pivot(fractions)
+        densities = self.clusters.densities(coordinates)
+        total = densities.sum(axis=1)
+        densities /= total[:, None]
+        slopes, sds = self.clusters.regressions
+        binned = self._sums.bin(densities, np.c_[coordinates, np.ones(len(fractions))] @ slopes, sds)
+        binned += self._sums.bin(*self.networks.components(fractions))
+        return grid.normalise(self._sums.spread(binned) * self._edges[self._sums.cells]), np.log(total)
+
+    def evaluate(self, fractions: Floats) -> Evaluation:
+        inside, log_density = self._inside(fractions)
+        values, (tails, log_odds) = tex86(fractions), self._tails
+        novelty = np.clip(self.typical - log_density, 0, _MOST_NOVELTY)
+        cool = inside @ (1 - grid.above(self.scope.warmest - 6, 0.3))[self._sums.cells]
+        # Past every warm core top's TEX86, a cool answer from inside is no longer a reason to doubt the trend.
+        cool *= grid.sigmoid((self.scope.warm_tex86 + 0.05 - values) / 0.01)
+        share = grid.sigmoid(look_up(log_odds, values) + HANDOVER[2] * novelty + HANDOVER[3] * cool)[:, None]
+        probabilities = look_up(tails, values)
+        probabilities *= share
+        probabilities[:, self._sums.cells] += (1 - share) * inside
+        return Evaluation(probabilities, log_density, self._distance(fractions, values, log_density))
+
+    def _distance(self, fractions: Floats, values: Floats, log_density: Floats) -> Floats:
+        """Warmth alone is not strangeness, so a sample past the warm end is also judged after cooling it to there."""
+        distance, warm = -log_density, values > self.scope.warm_tex86
+        excess = _logit(values[warm]) - _logit(np.array(self.scope.warm_tex86))
+        cooled = self.clusters.densities(to_pivot(fractions[warm]) - np.outer(excess, self.warming))
+        distance[warm] = np.minimum(distance[warm], -np.log(cooled.sum(axis=1)))
+        return distance
+
+    @cached_property
+    def response(self) -> Response:
+        """Compositions given temperature. Past the warm end their TEX86 follows the trend."""
+        inside = self.clusters.response(np.clip(grid.TEMPERATURES, self.scope.coldest, self.scope.warmest))
+        # The clusters follow single seas, so smooth them into one response for any site.
+        smoother = grid.normal(grid.TEMPERATURES, np.array(2.0))
+        means, covariances = smoother @ inside.means, np.tensordot(smoother, inside.covariances, 1)
+        start = tex86(from_pivot(means))
+        rise = np.maximum(self.trend.trend - self.trend.trend[self.scope.cells.stop - 1], 0)
+        excess = _logit(np.minimum(start + rise, 0.98)) - _logit(start)
+        return Response(means + np.outer(excess, self.warming), covariances)
+
+
+def _logit(share: Floats) -> Floats:
+    share = np.clip(share, 1e-9, 1 - 1e-9)
+    return np.log(share / (1 - share))

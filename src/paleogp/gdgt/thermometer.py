@@ -1,0 +1,96 @@
+"""What every thermometer is: a fit to core tops that gives a distribution of temperature for a composition."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from paleogp.arrays import Floats
+from paleogp.gdgt import grid
+from paleogp.gdgt.censoring import Spread
+from paleogp.gdgt.core_tops import CoreTops
+from paleogp.gdgt.indices import tex86
+
+
+class Evaluation(NamedTuple):
+    """A thermometer's view of some compositions, one row or value for each."""
+
+    probabilities: Floats
+    """The posterior on the grid, under the thermometer's own prior."""
+    log_density: Floats
+    """Of the composition in pivot coordinates, up to a constant. It weighs the completions of an incomplete sample."""
+    distance: Floats
+    """From the calibration, on any scale that grows with strangeness."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a calibration covers."""
+
+    count: int
+    coldest: float
+    warmest: float
+    warm_tex86: float
+    """The upper quartile of TEX86 among the core tops within 3 °C of the warmest."""
+    spread: Spread
+
+    @classmethod
+    def of(cls, core_tops: CoreTops) -> "Scope":
+        temperatures, spread = core_tops.temperatures, Spread.fit(core_tops)
+        warm_end = temperatures >= min(temperatures.max() - 3, np.sort(temperatures)[-10])
+        warm_tex86 = np.quantile(tex86(spread.fill(core_tops.fractions[warm_end], core_tops.detection_limit)), 0.75)
+        return cls(len(core_tops), float(temperatures.min()), float(temperatures.max()), float(warm_tex86), spread)
+
+    @property
+    def cells(self) -> slice:
+        """The cells of the grid from the coldest core top to the warmest."""
+        first, last = np.searchsorted(grid.TEMPERATURES, [self.coldest, self.warmest])
+        return slice(first, last)
+
+
+@dataclass(frozen=True)
+class Thermometer(ABC):
+    """A subclass is a frozen dataclass of arrays, numbers and other such dataclasses, so that it can be stored."""
+
+    name: ClassVar[str]
+    extrapolates: ClassVar[bool] = False
+    """Whether the answer means anything past the warm end."""
+    takes_zeros: ClassVar[bool] = False
+    """Whether `evaluate` takes a zero as it is."""
+    greatest_distance: ClassVar[float | None] = None
+    """A fixed limit of analogy. Without one, the limit comes from held-out core tops."""
+    most_core_tops: ClassVar[int] = 50_000
+
+    scope: Scope
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, core_tops: CoreTops, seed: int = 0) -> Self:
+        """Calibrate."""
+
+    @abstractmethod
+    def evaluate(self, fractions: Floats) -> Evaluation:
+        """Read a few hundred complete compositions. No row's result may depend on another row."""
+
+    @property
+    @abstractmethod
+    def prior(self) -> Floats:
+        """The prior, stated or implicit, of `evaluate`. It is positive on the whole grid."""
+
+    def likelihood(self, probabilities: Floats) -> Floats:
+        """The posterior with the prior divided out, peaking at 1.
+
+        Outside the calibration's range the ratio is noise, so it is held constant, except on the warm side of a
+        thermometer that extrapolates.
+        """
+        cells = self.scope.cells
+        ratio = probabilities / self.prior + 1e-200
+        ratio[:, : cells.start] = ratio[:, cells.start, None]
+        if not self.extrapolates:
+            ratio[:, cells.stop :] = ratio[:, cells.stop - 1, None]
+        return ratio / ratio.max(axis=1, keepdims=True)
+
+    def with_prior(self, probabilities: Floats, mean: float, sd: float) -> Floats:
+        """The posterior under a normal prior in place of the thermometer's own."""
+        return grid.normalise(self.likelihood(probabilities) * grid.liquid_normal(mean, sd))

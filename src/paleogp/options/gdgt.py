@@ -1,0 +1,140 @@
+"""The options of the jobs on GDGTs: `sst`, `calibrate`, `validate` and `map`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from paleogp.options.base import MeanSD, Positive, SeededOptions, TableOptions, assignments, comma_separated, pair
+
+ModelName = Literal["mixture", "forward", "optimal", "tex86"]
+Flag = Literal["methane_index", "delta_ring_index", "gdgt0_percent", "cren_isomer_share", "gdgt2_gdgt3", "bit"]
+
+
+class GdgtOptions(TableOptions):
+    """The options of a job that reads GDGTs."""
+
+    detection_limit: float = Field(
+        default=0.001,
+        ge=1e-9,
+        le=0.05,
+        title="FRACTION",
+        description="A zero means less than this fraction of the six GDGTs.",
+    )
+
+
+class ThermometerOptions(GdgtOptions):
+    """The options of a job that applies a thermometer."""
+
+    model: Any = Field(
+        default="mixture",
+        title="mixture|forward|optimal|tex86|FILE",
+        description="The thermometer, or a file that calibrate saved.",
+    )
+    calibration_set: Literal["op1", "op2", "op3"] = Field(
+        default="op1", title="op1|op2|op3", description="Which of OPTiMAL's calibration sets --model optimal uses."
+    )
+    extrapolate: bool = Field(default=False, description="Answer for samples with no analogue too.")
+    zeros: Literal["censor", "impute"] = Field(
+        default="censor",
+        title="censor|impute",
+        description="Integrate a zero below the detection limit, or fill it from the other rows as impCoda does.",
+    )
+    threshold: Annotated[dict[Flag, float], assignments("INDEX=VALUE")] = Field(
+        default={}, title="INDEX=VALUE", description="The value above which a screening index is flagged, as bit=0.5."
+    )
+
+    @model_validator(mode="after")
+    def _set_is_used(self) -> Self:
+        if self.calibration_set != "op1" and self.model != "optimal":
+            raise ValueError("--calibration-set applies only to --model optimal")
+        return self
+
+
+class SstOptions(ThermometerOptions):
+    """The options of `sst`."""
+
+    prior: MeanSD | None = Field(
+        default=None, title="MEAN,SD", description="A normal prior on temperature in °C, in place of the model's own."
+    )
+
+    @field_validator("prior")
+    @classmethod
+    def _on_the_grid(cls, prior: tuple[float, float] | None) -> tuple[float, float] | None:
+        if prior and not (-2 <= prior[0] <= 55 and 0.25 <= prior[1] <= 1000):
+            raise ValueError("give a mean from -2 to 55 °C and an sd from 0.25 to 1000 °C")
+        return prior
+
+
+class CalibrateOptions(GdgtOptions):
+    """The options of `calibrate`."""
+
+    model: ModelName = Field(
+        default="mixture", title="mixture|forward|optimal|tex86", description="The kind of thermometer to fit."
+    )
+
+
+class ValidateOptions(GdgtOptions):
+    """The options of `validate`."""
+
+    model: Annotated[tuple[ModelName, ...], comma_separated] = Field(
+        default=("mixture", "forward", "optimal", "tex86"),
+        min_length=1,
+        title="NAME,NAME",
+        description="The thermometers to score beside the classic calibrations.",
+    )
+    split: Literal["blocks", "random"] = Field(
+        default="blocks",
+        title="blocks|random",
+        description="Hold out blocks of latitude and longitude, or random rows, which flatters every model.",
+    )
+    folds: int = Field(default=5, ge=2, le=50, title="N", description="The number of folds.")
+    block_size: float = Field(default=10, ge=0.01, le=180, title="DEGREES", description="The side of a block.")
+    group: str | None = Field(
+        default=None, title="COLUMN", description="Hold out whole groups in place of blocks, such as laboratories."
+    )
+    warm_test: Annotated[tuple[float, float], pair("BELOW,ABOVE")] | None = Field(
+        default=None,
+        title="BELOW,ABOVE",
+        description="Test extrapolation: fit to the core tops below one temperature, and predict those above another.",
+    )
+
+    @model_validator(mode="after")
+    def _one_way_to_split(self) -> Self:
+        if (self.split == "random") + (self.group is not None) + (self.warm_test is not None) > 1:
+            raise ValueError("give only one of --split random, --group and --warm-test")
+        if self.warm_test and self.warm_test[0] > self.warm_test[1]:
+            raise ValueError("--warm-test: BELOW must not exceed ABOVE, or the test would use training rows")
+        return self
+
+
+class MapOptions(GdgtOptions):
+    """The options of `map`."""
+
+    core_tops: Any = Field(
+        default=None,
+        title="FILE",
+        description="A table of GDGTs and temperature to build the map from, in place of OPTiMAL's Op1 set.",
+    )
+    components: int = Field(default=4, ge=2, le=20, title="N", description="The number of diffusion components.")
+    sigma: Positive | None = Field(
+        default=None, title="WIDTH", description="The kernel's width in Aitchison distance, in place of Haghverdi's."
+    )
+
+
+class CompositionOptions(SeededOptions):
+    """The options of `predict_composition`."""
+
+    model: Any = Field(default="forward", description="forward, mixture, or a saved model of either kind.")
+    draws: int = Field(default=4000, ge=1, le=1_000_000, description="The number of draws at each temperature.")
+    core_tops: Any = Field(
+        default=None, description="A table of GDGTs and temperature to draw behind the bands, or op1 to fetch that set."
+    )
+
+
+class SimulationOptions(SeededOptions):
+    """The options of `simulate_gdgts`."""
+
+    model: Any = Field(default="mixture", description="mixture, forward, or a saved model of either kind.")
+    shared_share: float | None = Field(
+        default=None, ge=0, le=1, description="The share of the error variance that all the samples have in common."
+    )

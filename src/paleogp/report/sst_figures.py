@@ -1,0 +1,66 @@
+"""Figures of each sample's temperature."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from paleogp.arrays import Floats
+from paleogp.gdgt.indices import tex86_temperatures
+from paleogp.gdgt.thermometer import Thermometer
+from paleogp.report import style
+
+SST_LABEL = "Sea-surface temperature (°C)"
+TEX86_LABEL = "TEX$_{86}$"
+_MOST_SAMPLES = 20_000
+
+
+def record_figure(
+    results: pd.DataFrame, thermometer: Thermometer, along: Floats, kind: str, unit: str | None
+) -> Figure:
+    """Temperature against age, or against depth or row, for which `unit` is the whole label."""
+    figure, (axes,) = style.new_figure()
+    _samples(axes, results, thermometer, along)
+    if kind == "age":
+        style.age_axis(axes, unit)
+    else:
+        axes.set_xlabel(style.literal(unit or ""))
+        axes.xaxis.set_inverted(kind == "depth")
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure
+
+
+def tex86_figure(results: pd.DataFrame, thermometer: Thermometer) -> Figure:
+    figure, (axes,) = style.new_figure()
+    _samples(axes, results, thermometer, results.tex86.to_numpy())
+    values = np.linspace(*np.clip(axes.get_xlim(), 0.25, 1), 100)
+    high, linear = tex86_temperatures(values)
+    axes.plot(values, high, color=style.INK, linewidth=1, label=f"{TEX86_LABEL}-H")
+    axes.plot(values, linear, color=style.INK, linewidth=1, linestyle="--", label="Linear")
+    axes.set_xlabel(TEX86_LABEL)
+    figure.legend(loc="outside upper center", ncols=3)
+    return figure
+
+
+def _samples(axes: Axes, results: pd.DataFrame, thermometer: Thermometer, along: Floats) -> None:
+    stride = -(-len(results) // _MOST_SAMPLES)
+    results, along = results[::stride], along[::stride]
+    if stride > 1:
+        axes.set_title(f"One sample in {stride}")
+    warm = "Warm limit: extrapolated" if thermometer.extrapolates else "Warm limit: a minimum"
+    looks = {
+        "ok": ("Like the core tops", style.BLUE, "o"),
+        "warm_limit": (warm, style.VERMILION, "^"),
+        "no_analogue": ("No analogue", style.GREY, "x"),
+    }
+    answered = results.sst.notna().to_numpy()
+    for status, (label, colour, marker) in looks.items():
+        if (rows := answered & (results.status == status).to_numpy()).any():
+            quantiles = results.loc[rows, ["sst_q025", "sst", "sst_q975"]].to_numpy().T
+            style.intervals(axes, along[rows], quantiles, colour, label, marker=marker)
+    if (blank := along[~answered]).size:
+        rug = {"transform": axes.get_xaxis_transform(), "rasterized": len(blank) > style.RASTER_ABOVE}
+        axes.plot(blank, np.full(len(blank), 0.015), "|", color=style.GREY, label="No answer", markersize=6, **rug)
+    if not answered.any() or (results.status == "warm_limit").any():
+        axes.axhline(thermometer.scope.warmest, color=style.INK, linewidth=0.7, linestyle=":", label="Warmest core top")
+    axes.set_ylabel(SST_LABEL)

@@ -1,0 +1,104 @@
+"""The forward direction: GDGT compositions for given temperatures."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from paleogp.arrays import Floats
+from paleogp.errors import InputError
+from paleogp.gdgt import grid
+from paleogp.gdgt.calibration import Calibration
+from paleogp.gdgt.core_tops import CoreTops
+from paleogp.gdgt.forward import Forward
+from paleogp.gdgt.mixture import Mixture
+from paleogp.gdgt.response import Response
+from paleogp.io.gdgt_columns import COMPOUNDS
+from paleogp.io.record import Run
+from paleogp.options.gdgt import CompositionOptions, SimulationOptions
+from paleogp.workflows.gdgt_tables import named_core_tops
+from paleogp.workflows.model import describe, open_calibration
+from paleogp.workflows.result import Plot, Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Temperatures = float | Sequence[float] | Floats
+MOST_DRAWS = 20_000_000
+_COLDEST, _WARMEST = -5, 60
+
+
+class CompositionResult(Result):
+    """`draws` has the shape (draw, temperature, compound), and `table` their mean and quantiles."""
+
+    title = "GDGT composition given temperature"
+
+    def __init__(
+        self, temperatures: Floats, draws: Floats, calibration: Calibration, core_tops: CoreTops | None, run: Run
+    ) -> None:
+        self.temperatures, self.draws, self.run = temperatures, draws, run
+        self._calibration, self._core_tops = calibration, core_tops
+        self._quantiles = np.quantile(draws, list(grid.QUANTILES.values()), axis=0)
+        columns = {"temperature": np.repeat(temperatures, 6), "compound": np.tile(COMPOUNDS, len(temperatures))}
+        columns["mean"] = draws.mean(axis=0).ravel()
+        self.table = pd.DataFrame(columns | dict(zip(grid.QUANTILES, self._quantiles.reshape(5, -1), strict=True)))
+
+    def summary(self) -> list[str]:
+        scope = self._calibration.thermometer.scope
+        lines = [f"{len(self.draws):,} draws at each temperature, from {describe(self._calibration)}."]
+        if self.temperatures.min() < scope.coldest or self.temperatures.max() > scope.warmest:
+            lines.append("Some of the temperatures lie outside the calibration.")
+        return lines
+
+    def plots(self) -> dict[str, Plot]:
+        return {"composition": Plot("Each compound's median fraction, with its 68% and 95% bands.", self._draw)}
+
+    def _draw(self) -> "Figure":
+        from paleogp.report.composition_figures import response_figure
+
+        return response_figure(self.temperatures, self._quantiles, self._core_tops)
+
+
+def predict_composition(temperature: Temperatures, **options: Any) -> CompositionResult:
+    """Draws and bands of the six fractions at each temperature in °C.
+
+    The options are `model` (`forward`, `mixture` or a saved one), `draws`, `seed`, and `core_tops`: a table to plot
+    behind the bands, or `op1` for the forward model's own, which are fetched once.
+    """
+    chosen = CompositionOptions.parse(options)
+    temperatures, (calibration, response) = _checked(temperature), _response(chosen.model)
+    if chosen.draws * len(temperatures) > MOST_DRAWS:
+        raise InputError(f"draws × temperatures may be at most {MOST_DRAWS:,}: ask for fewer of either")
+    # Every temperature takes the same errors, so that the bands are smooth.
+    errors = np.random.default_rng(chosen.seed).standard_normal((chosen.draws, 1, 5))
+    core_tops = None if chosen.core_tops is None else named_core_tops(chosen.core_tops)[1]
+    run = Run.of("predict_composition", chosen)
+    return CompositionResult(temperatures, response.compositions(temperatures, errors), calibration, core_tops, run)
+
+
+def simulate_gdgts(temperature: Temperatures, **options: Any) -> pd.DataFrame:
+    """A synthetic core: one row of the six fractions for each temperature in °C.
+
+    Each `seed` is one site. Its samples share most of their departure from the mean composition, as those of a real
+    core do: the model's own share of the variance, or `shared_share`. `model` is `mixture`, `forward` or a saved one.
+    """
+    chosen = SimulationOptions.parse(options)
+    temperatures, (calibration, response) = _checked(temperature), _response(chosen.model)
+    share = calibration.shared_share if chosen.shared_share is None else chosen.shared_share
+    return pd.DataFrame(response.core(temperatures, share, np.random.default_rng(chosen.seed)), columns=list(COMPOUNDS))
+
+
+def _checked(temperature: Temperatures) -> Floats:
+    temperatures = pd.to_numeric(np.ravel(temperature), errors="coerce").astype(float)
+    if not len(temperatures) or not np.all((temperatures >= _COLDEST) & (temperatures <= _WARMEST)):
+        raise InputError(f"temperature: give one or more numbers from {_COLDEST} to {_WARMEST} °C")
+    return temperatures
+
+
+def _response(model: Any) -> tuple[Calibration, Response]:
+    if model not in ("optimal", "tex86"):
+        calibration = open_calibration(model)
+        if isinstance(calibration.thermometer, Forward | Mixture):
+            return calibration, calibration.thermometer.response
+    raise InputError("model: only forward and mixture describe whole compositions; choose one of them")
