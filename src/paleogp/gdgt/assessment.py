@@ -34,7 +34,7 @@ def assess(thermometer: Thermometer, fractions: Floats, limit: float, take: Call
     pieces += [partial[rows] for rows in incomplete_groups(fractions[partial], _ROWS)]
 
     def work(rows: Ints) -> None:
-        if whole[rows[0]]:
+        if np.take(whole, rows[0]):
             found = thermometer.evaluate(fractions[rows])
             take(Assessment(rows, found.probabilities, found.distance, tex86(fractions[rows])))
             return

@@ -16,7 +16,7 @@ from paleogp.gdgt.thermometer import Thermometer
 
 THERMOMETERS: dict[str, type[Thermometer]] = {kind.name: kind for kind in (Mixture, Forward, Optimal, Tex86)}
 ANALOGUE_PERCENTILE = 99.0
-ASSUMED_SHARED_SHARE = 0.75
+ASSUMED_SHARED_SHARE = 0.7
 """For a calibration without near neighbours. It is about what the global core tops give."""
 _PERCENTILES = np.linspace(0, 100, 1001)
 

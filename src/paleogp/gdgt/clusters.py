@@ -11,7 +11,7 @@ from paleogp.gdgt import grid
 from paleogp.gdgt.composition import mahalanobis_coefficients, quadratic_terms
 from paleogp.gdgt.response import Response
 
-_FITS = 8
+_FITS = 16
 _DEGREES = 5  # With five coordinates, the Student-t density is then a whole power: see `densities`.
 
 

@@ -1,6 +1,7 @@
 """TEX86, its classic calibrations, and the indices that screen for GDGTs from other sources."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -60,7 +61,7 @@ def classic_temperatures(amounts: Floats) -> dict[str, Floats]:
     return {"tex86h": high, "tex86l": 67.5 * _log10(_ratio(g2, g1 + g2 + g3)) + 46.9, "tex86_linear": linear}
 
 
-def screen(values: Mapping[str, Floats], thresholds: Mapping[str, float]) -> dict[str, Bools]:
+def screen(values: Mapping[str, Floats], thresholds: Mapping[Any, float]) -> dict[str, Bools]:
     """For each screening index that could be computed, the rows that are past its threshold."""
     # Rounding keeps a value that lies on its threshold on the same side in every unit.
     return {

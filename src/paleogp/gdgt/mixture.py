@@ -54,9 +54,8 @@ class Mixture(Thermometer):
         warming = np.polyfit(_logit(tex86(fractions[warm])), coordinates[warm], 1)[0]
         typical = float(np.median(np.log(clusters.densities(coordinates).sum(axis=1))))
         model = cls(trend.scope, clusters, networks, trend, warming, typical, np.empty(0))
-        return replace(
-            model, average=sum(weights[rows] @ model._inside(fractions[rows])[0] for rows in chunks(len(weights), 512))
-        )
+        parts = [weights[rows] @ model._inside(fractions[rows])[0] for rows in chunks(len(weights), 512)]
+        return replace(model, average=np.sum(parts, axis=0))
 
     @cached_property
     def _edges(self) -> Floats:

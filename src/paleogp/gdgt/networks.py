@@ -10,15 +10,15 @@ from paleogp.arrays import Floats
 from paleogp.gdgt.composition import to_pivot
 from paleogp.gdgt.indices import tex86
 
-_MEMBERS, _WIDTH, _COMPONENTS = 12, 32, 3
+_MEMBERS, _WIDTH, _COMPONENTS = 12, 48, 3
 _BATCH, _MOST_STEPS, _RATE, _DECAY = 128, 2500, 0.02, 0.05
-_JITTER = 0.25  # Noise on the standardised features, so that no network can learn one laboratory's quirks.
+_JITTER = 0.22  # Noise on the standardised features, so that no network can learn one laboratory's quirks.
 _TRACE = 0.001  # Added to each fraction: the logarithm of a peak near the detection limit is mostly noise.
 _LEAST_SD = 0.05
 
 
 def _features(fractions: Floats) -> Floats:
-    return np.c_[to_pivot(fractions + _TRACE), np.sqrt(fractions), tex86(fractions + _TRACE)]
+    return np.c_[to_pivot(fractions + _TRACE), np.sqrt(fractions), fractions, tex86(fractions + _TRACE)]
 
 
 @dataclass(frozen=True)

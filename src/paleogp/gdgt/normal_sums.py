@@ -44,7 +44,7 @@ class NormalSums:
         bump += np.arange(0, size, len(self._bumps))[:, None]
         lower, upper = (np.bincount(bump.ravel(), part.ravel(), size) for part in (weights - position, position))
         lower[1:] += upper[:-1]
-        return lower.reshape(len(weights), -1)
+        return np.asarray(lower, float).reshape(len(weights), -1)
 
     def spread(self, binned: Floats) -> Floats:
         """The probability of each of the cells."""

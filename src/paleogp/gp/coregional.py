@@ -106,10 +106,10 @@ def _state_space(places: Floats, counts: NDArray[Any], length_scale: complex) ->
     above[0, :, 0], above[0, :, 1] = -b, a * c + b * d
     above[1, :, 0], above[1, :, 1], above[1, :, 2:] = -a, -d, 1
     above[2, :, 1] = -c
-    band = band.reshape(len(band), -1)
+    flat = band.reshape(len(band), -1)
     for offset in range(1, _BAND + 1):
-        band[2 * _BAND + offset, :-offset] = band[2 * _BAND - offset, offset:]
-    return band
+        flat[2 * _BAND + offset, :-offset] = flat[2 * _BAND - offset, offset:]
+    return flat
 
 
 def _smooth(equations: NDArray[Any], sums: NDArray[Any], variance: complex) -> tuple[complex, NDArray[Any]]:

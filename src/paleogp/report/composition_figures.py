@@ -42,9 +42,9 @@ def map_figure(core_tops: pd.DataFrame, samples: pd.DataFrame) -> Figure:
             ("no_analogue", "Samples with no analogue", "x", style.VERMILION),
         ):
             if len(rows := samples[samples.status == status]):
-                look = {"markersize": size, "markerfacecolor": "none", "markeredgewidth": 0.6, "label": label}
-                many = len(rows) > style.RASTER_ABOVE
-                axes.plot(rows.dc1, rows[name], marker, color=colour, rasterized=many, zorder=1 if many else 3, **look)
+                many = len(rows) > style.RASTER_ABOVE  # Then they go behind, or they would hide the core tops.
+                (line,) = axes.plot(rows.dc1, rows[name], marker, color=colour, markersize=size, label=label)
+                line.set(markerfacecolor="none", markeredgewidth=0.6, rasterized=many, zorder=1 if many else 3)
         axes.set(xlabel="Diffusion component 1", ylabel=f"Diffusion component {name[2]}")
     figure.colorbar(dots, ax=panels, label="Core-top temperature (°C)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)

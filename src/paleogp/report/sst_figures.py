@@ -33,7 +33,7 @@ def record_figure(
 def tex86_figure(results: pd.DataFrame, thermometer: Thermometer) -> Figure:
     figure, (axes,) = style.new_figure()
     _samples(axes, results, thermometer, results.tex86.to_numpy())
-    values = np.linspace(*np.clip(axes.get_xlim(), 0.25, 1), 100)
+    values = np.linspace(*axes.get_xlim(), 100).clip(0.25, 1)
     high, linear = tex86_temperatures(values)
     axes.plot(values, high, color=style.INK, linewidth=1, label=f"{TEX86_LABEL}-H")
     axes.plot(values, linear, color=style.INK, linewidth=1, linestyle="--", label="Linear")
@@ -59,8 +59,8 @@ def _samples(axes: Axes, results: pd.DataFrame, thermometer: Thermometer, along:
             quantiles = results.loc[rows, ["sst_q025", "sst", "sst_q975"]].to_numpy().T
             style.intervals(axes, along[rows], quantiles, colour, label, marker=marker)
     if (blank := along[~answered]).size:
-        rug = {"transform": axes.get_xaxis_transform(), "rasterized": len(blank) > style.RASTER_ABOVE}
-        axes.plot(blank, np.full(len(blank), 0.015), "|", color=style.GREY, label="No answer", markersize=6, **rug)
+        (rug,) = axes.plot(blank, np.full(len(blank), 0.015), "|", transform=axes.get_xaxis_transform())
+        rug.set(color=style.GREY, label="No answer", markersize=6, rasterized=len(blank) > style.RASTER_ABOVE)
     if not answered.any() or (results.status == "warm_limit").any():
         axes.axhline(thermometer.scope.warmest, color=style.INK, linewidth=0.7, linestyle=":", label="Warmest core top")
     axes.set_ylabel(SST_LABEL)

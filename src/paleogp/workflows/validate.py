@@ -150,6 +150,8 @@ def validate(table: TableSource | None = None, **options: Any) -> Validation:
         check_enough(rows, core_tops[train], f"predicting {design} leaves a fit with", FEWEST // 2)
     for name in chosen.model:
         check_size(rows, core_tops, name)
-    found = {name: hold_out(THERMOMETERS[name], core_tops, splits, chosen.seed) for name in chosen.model}
+    found: dict[str, HeldOut] = {
+        name: hold_out(THERMOMETERS[name], core_tops, splits, chosen.seed) for name in chosen.model
+    }
     found |= hold_out_classics(core_tops, splits)
     return Validation(rows, core_tops, found, design, Run.of("validate", chosen, rows))
