@@ -53,7 +53,7 @@ class Forward(Thermometer):
         log_density = peak + np.log(joint.sum(axis=1))
         return Evaluation(grid.normalise(joint), log_density, -log_density)
 
-    def with_prior(self, probabilities: Floats, mean: float, sd: float) -> Floats:
+    def with_prior(self, probabilities: Floats, tex86: Floats, mean: float, sd: float) -> Floats:
         """Equation 1 of the supplement as it stands: this model has a likelihood at every temperature."""
         return grid.normalise(probabilities * (grid.normal(mean, sd) / self.prior))
 

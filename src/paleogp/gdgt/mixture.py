@@ -24,6 +24,9 @@ from paleogp.parallel import chunks
 # composition's novelty, and of the share of the inside answer that is more than 6 °C from that end.
 HANDOVER = (0.3, 0.5, 0.3, -4.0)
 _MOST_NOVELTY = 10.0
+# One normal with the core tops' spread also fills the gaps between their seas, where the model reads badly. This much
+# of it is read back about as well as real core tops are.
+_NARROWING = 0.7
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,16 @@ class Mixture(Thermometer):
         probabilities[:, self._sums.cells] += (1 - share) * inside
         return Evaluation(probabilities, log_density, self._distance(fractions, values, log_density))
 
+    def past_warm_end(self, ratio: Floats, tex86: Floats) -> Floats:
+        """The trend's likelihood, joined on at the warm end, and never less than the share that was handed over."""
+        last = self.scope.cells.stop - 1
+        trend = look_up(self._trend_likelihoods, tex86)[:, last:]
+        return np.maximum(ratio, trend * (ratio[:, :1] / trend[:, :1]))
+
+    @cached_property
+    def _trend_likelihoods(self) -> Floats:
+        return self.trend.posteriors / self.trend.prior
+
     def _distance(self, fractions: Floats, values: Floats, log_density: Floats) -> Floats:
         """Warmth alone is not strangeness, so a sample past the warm end is also judged after cooling it to there."""
         distance, warm = -log_density, values > self.scope.warm_tex86
@@ -127,6 +140,12 @@ class Mixture(Thermometer):
         rise = np.maximum(self.trend.trend - self.trend.trend[self.scope.cells.stop - 1], 0)
         excess = _logit(np.minimum(start + rise, 0.98)) - _logit(start)
         return Response(means + np.outer(excess, self.warming), covariances)
+
+    def simulate(self, temperatures: Floats, shared_share: float, random: np.random.Generator) -> Floats:
+        """Fractions for the samples of one site, whose errors have `shared_share` of their variance in common."""
+        shared, own = random.standard_normal(5), random.standard_normal((len(temperatures), 5))
+        errors = np.sqrt(shared_share) * shared + np.sqrt(1 - shared_share) * own
+        return self.response.compositions(temperatures, _NARROWING * errors)
 
 
 def _logit(share: Floats) -> Floats:

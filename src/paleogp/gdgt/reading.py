@@ -59,22 +59,24 @@ class Reader:
 
     def summaries(self, amounts: Floats) -> Reading:
         """The posterior's mean, sd and quantiles."""
-        return self._read(amounts, lambda found: grid.summarise(self._posterior(found)), 2 + len(grid.QUANTILES))
+        return self._read(amounts, lambda part: grid.summarise(self._posterior(part)), 2 + len(grid.QUANTILES))
 
     def densities(self, amounts: Floats) -> Reading:
         """The posterior's density per °C on the grid."""
-        return self._read(amounts, lambda found: self._posterior(found) / grid.STEP, len(grid.TEMPERATURES))
+        return self._read(amounts, lambda part: self._posterior(part) / grid.STEP)
 
     def likelihoods(self, amounts: Floats) -> Reading:
         """The likelihood on the grid, peaking at 1."""
-        return self._read(amounts, self.calibration.thermometer.likelihood, len(grid.TEMPERATURES))
+        return self._read(amounts, lambda part: self.calibration.thermometer.likelihood(part.probabilities, part.tex86))
 
-    def _posterior(self, probabilities: Floats) -> Floats:
-        return (
-            probabilities if self.prior is None else self.calibration.thermometer.with_prior(probabilities, *self.prior)
-        )
+    def _posterior(self, part: Assessment) -> Floats:
+        if self.prior is None:
+            return part.probabilities
+        return self.calibration.thermometer.with_prior(part.probabilities, part.tex86, *self.prior)
 
-    def _read(self, amounts: Floats, describe: Callable[[Floats], Floats], width: int) -> Reading:
+    def _read(
+        self, amounts: Floats, describe: Callable[[Assessment], Floats], width: int = len(grid.TEMPERATURES)
+    ) -> Reading:
         thermometer = self.calibration.thermometer
         status = check(amounts)
         usable = np.flatnonzero(status == Status.ok)
@@ -85,7 +87,7 @@ class Reader:
 
         def take(part: Assessment) -> None:
             rows, scope = usable[part.rows], thermometer.scope
-            distance[rows], values[rows] = part.distance, describe(part.probabilities)
+            distance[rows], values[rows] = part.distance, describe(part)
             warm = (part.tex86 > scope.warm_tex86) | (part.probabilities[:, scope.cells.stop :].sum(axis=1) > 0.5)
             status[rows[warm]] = Status.warm_limit
 

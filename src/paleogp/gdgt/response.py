@@ -27,8 +27,3 @@ class Response:
         # The symmetric root moves smoothly with temperature and favours no coordinate.
         roots = vectors * np.sqrt(values)[:, None] @ vectors.mT
         return from_pivot(means + np.einsum("tij,...tj->...ti", roots, errors))
-
-    def core(self, temperatures: Floats, shared_share: float, random: np.random.Generator) -> Floats:
-        """Fractions for the samples of one site, whose errors have `shared_share` of their variance in common."""
-        shared, own = random.standard_normal(5), random.standard_normal((len(temperatures), 5))
-        return self.compositions(temperatures, np.sqrt(shared_share) * shared + np.sqrt(1 - shared_share) * own)

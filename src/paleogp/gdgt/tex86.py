@@ -61,6 +61,9 @@ class Tex86(Thermometer):
         too_low = np.maximum(self.trend[self.scope.cells.start] - values, 0)
         return Evaluation(look_up(self.posteriors, values), self.scope.spread.log_density(fractions), too_low)
 
+    def past_warm_end(self, ratio: Floats, tex86: Floats) -> Floats:
+        return ratio
+
 
 def look_up(table: Floats, values: Floats) -> Floats:
     """The rows of `Tex86.posteriors`, or of a table made from it, at these values of TEX86."""

@@ -7,10 +7,9 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from paleogp.arrays import Floats
-from paleogp.gdgt import grid
+from paleogp.gdgt import grid, indices
 from paleogp.gdgt.censoring import Spread
 from paleogp.gdgt.core_tops import CoreTops
-from paleogp.gdgt.indices import tex86
 
 
 class Evaluation(NamedTuple):
@@ -39,7 +38,9 @@ class Scope:
     def of(cls, core_tops: CoreTops) -> "Scope":
         temperatures, spread = core_tops.temperatures, Spread.fit(core_tops)
         warm_end = temperatures >= min(temperatures.max() - 3, np.sort(temperatures)[-10])
-        warm_tex86 = np.quantile(tex86(spread.fill(core_tops.fractions[warm_end], core_tops.detection_limit)), 0.75)
+        warm_tex86 = np.quantile(
+            indices.tex86(spread.fill(core_tops.fractions[warm_end], core_tops.detection_limit)), 0.75
+        )
         return cls(len(core_tops), float(temperatures.min()), float(temperatures.max()), float(warm_tex86), spread)
 
     @property
@@ -78,19 +79,18 @@ class Thermometer(ABC):
     def prior(self) -> Floats:
         """The prior, stated or implicit, of `evaluate`. It is positive on the whole grid."""
 
-    def likelihood(self, probabilities: Floats) -> Floats:
-        """The posterior with the prior divided out, peaking at 1.
-
-        Outside the calibration's range the ratio is noise, so it is held constant, except on the warm side of a
-        thermometer that extrapolates.
-        """
+    def likelihood(self, probabilities: Floats, tex86: Floats) -> Floats:
+        """The posterior with the prior divided out, peaking at 1. Outside the calibration that ratio is noise."""
         cells = self.scope.cells
         ratio = probabilities / self.prior + 1e-200
         ratio[:, : cells.start] = ratio[:, cells.start, None]
-        if not self.extrapolates:
-            ratio[:, cells.stop :] = ratio[:, cells.stop - 1, None]
+        ratio[:, cells.stop - 1 :] = self.past_warm_end(ratio[:, cells.stop - 1 :], tex86)
         return ratio / ratio.max(axis=1, keepdims=True)
 
-    def with_prior(self, probabilities: Floats, mean: float, sd: float) -> Floats:
+    def past_warm_end(self, ratio: Floats, tex86: Floats) -> Floats:
+        """The likelihood from the last cell of the calibration on, given the ratio there. By default, constant."""
+        return ratio[:, :1].copy()
+
+    def with_prior(self, probabilities: Floats, tex86: Floats, mean: float, sd: float) -> Floats:
         """The posterior under a normal prior in place of the thermometer's own."""
-        return grid.normalise(self.likelihood(probabilities) * grid.liquid_normal(mean, sd))
+        return grid.normalise(self.likelihood(probabilities, tex86) * grid.liquid_normal(mean, sd))

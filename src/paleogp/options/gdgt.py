@@ -134,7 +134,6 @@ class CompositionOptions(SeededOptions):
 class SimulationOptions(SeededOptions):
     """The options of `simulate_gdgts`."""
 
-    model: Any = Field(default="mixture", description="mixture, forward, or a saved model of either kind.")
-    shared_share: float | None = Field(
-        default=None, ge=0, le=1, description="The share of the error variance that all the samples have in common."
+    shared_share: float = Field(
+        default=0.9, ge=0, le=1, description="The share of the error variance that all the samples have in common."
     )

@@ -31,21 +31,21 @@ def response_figure(temperatures: Floats, quantiles: Floats, core_tops: CoreTops
 
 
 def map_figure(core_tops: pd.DataFrame, samples: pd.DataFrame) -> Figure:
-    """The first component against each of the next two."""
-    others = [name for name in ("dc2", "dc3") if name in core_tops]
-    figure, panels = style.new_figure(1, len(others), height=3.6)
-    size = 4.5 if len(samples) < 200 else 2
-    for axes, name in zip(panels, others, strict=True):
-        dots = axes.scatter(core_tops.dc1, core_tops[name], c=core_tops.temperature, s=9, linewidths=0, zorder=2)
+    """The first two components and, if there is a third, the second and that."""
+    pairs = [(x, y) for x, y in (("dc1", "dc2"), ("dc2", "dc3")) if y in core_tops]
+    figure, panels = style.new_figure(1, len(pairs), height=3.6)
+    size = 4.5 if len(samples) < 200 else 2.5
+    for axes, (x, y) in zip(panels, pairs, strict=True):
+        dots = axes.scatter(core_tops[x], core_tops[y], c=core_tops.temperature, s=9, linewidths=0, zorder=2)
         for status, label, marker, colour in (
             ("ok", "Samples", "o", style.INK),
             ("no_analogue", "Samples with no analogue", "x", style.VERMILION),
         ):
             if len(rows := samples[samples.status == status]):
                 many = len(rows) > style.RASTER_ABOVE  # Then they go behind, or they would hide the core tops.
-                (line,) = axes.plot(rows.dc1, rows[name], marker, color=colour, markersize=size, label=label)
+                (line,) = axes.plot(rows[x], rows[y], marker, color=colour, markersize=size, label=label)
                 line.set(markerfacecolor="none", markeredgewidth=0.6, rasterized=many, zorder=1 if many else 3)
-        axes.set(xlabel="Diffusion component 1", ylabel=f"Diffusion component {name[2]}")
+        axes.set(xlabel=f"Diffusion component {x[2]}", ylabel=f"Diffusion component {y[2]}")
     figure.colorbar(dots, ax=panels, label="Core-top temperature (°C)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure

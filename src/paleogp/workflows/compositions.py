@@ -1,7 +1,7 @@
 """The forward direction: GDGT compositions for given temperatures."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
@@ -78,15 +78,15 @@ def predict_composition(temperature: Temperatures, **options: Any) -> Compositio
 
 
 def simulate_gdgts(temperature: Temperatures, **options: Any) -> pd.DataFrame:
-    """A synthetic core: one row of the six fractions for each temperature in °C.
+    """A synthetic core from the default thermometer: one row of the six fractions for each temperature in °C.
 
-    Each `seed` is one site. Its samples share most of their departure from the mean composition, as those of a real
-    core do: the model's own share of the variance, or `shared_share`. `model` is `mixture`, `forward` or a saved one.
+    Each `seed` is one site. Its samples have `shared_share` of their error variance in common (0.9, as in a real
+    core), so the site reads a few degrees warm or cold throughout.
     """
     chosen = SimulationOptions.parse(options)
-    temperatures, (calibration, response) = _checked(temperature), _response(chosen.model)
-    share = calibration.shared_share if chosen.shared_share is None else chosen.shared_share
-    return pd.DataFrame(response.core(temperatures, share, np.random.default_rng(chosen.seed)), columns=list(COMPOUNDS))
+    mixture = cast(Mixture, open_calibration("mixture").thermometer)
+    fractions = mixture.simulate(_checked(temperature), chosen.shared_share, np.random.default_rng(chosen.seed))
+    return pd.DataFrame(fractions, columns=list(COMPOUNDS))
 
 
 def _checked(temperature: Temperatures) -> Floats:

@@ -75,7 +75,7 @@ class SstResult(SampleResult):
                 f"{answered.sst_sd.median():.1f} °C."
             )
         if counts[Status.warm_limit] and thermometer.extrapolates:
-            lines.append("Rows at warm_limit rest on the TEX86 trend, extrapolated past the warmest core top.")
+            lines.append("Rows at warm_limit lean on the TEX86 trend, extrapolated past the warmest core top.")
         elif counts[Status.warm_limit]:
             lines.append("This model cannot pass the warmest core top: read the rows at warm_limit as minima.")
         if counts[Status.no_analogue]:
