@@ -68,14 +68,14 @@ def _sheets(path: Path, content: bytes, sheet: str | None) -> Iterator[tuple[str
             unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
             if unpacked > MAX_BYTES:
                 raise InputError(f"{path}: the workbook unpacks to more than the limit of 2 GiB; save it as CSV")
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = book.sheet_names
         if sheet is not None:
             names = [name for name in names if name.strip().lower() == sheet.strip().lower()]
             if not names:
                 raise InputError(f"{path}: no sheet is named {sheet!r}; --sheet takes {', '.join(book.sheet_names)}")
         for name in names:
-            yield name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            yield name, book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: not a readable workbook ({error}); save it again as .xlsx or .csv") from None
 
