@@ -53,8 +53,7 @@ class Mixture(Thermometer):
         coordinates, temperatures, weights = to_pivot(fractions), core_tops.temperatures, core_tops.weights
         clusters = Clusters.fit(coordinates, temperatures, weights, random)
         networks = Networks.fit(fractions, temperatures, weights, random)
-        warm = temperatures >= np.median(temperatures)
-        warming = np.polyfit(_logit(tex86(fractions[warm])), coordinates[warm], 1)[0]
+        warming = _warming(fractions, temperatures)
         typical = float(np.median(np.log(clusters.densities(coordinates).sum(axis=1))))
         model = cls(trend.scope, clusters, networks, trend, warming, typical, np.empty(0))
         parts = [weights[rows] @ model._inside(fractions[rows])[0] for rows in chunks(len(weights), 512)]
@@ -146,6 +145,14 @@ class Mixture(Thermometer):
         shared, own = random.standard_normal(5), random.standard_normal((len(temperatures), 5))
         errors = np.sqrt(shared_share) * shared + np.sqrt(1 - shared_share) * own
         return self.response.compositions(temperatures, _NARROWING * errors)
+
+
+def _warming(fractions: Floats, temperatures: Floats) -> Floats:
+    """The ratio of two trends with temperature. Regressing on TEX86 itself would follow its noise."""
+    warm = temperatures >= np.median(temperatures)
+    centred = temperatures[warm] - temperatures[warm].mean()
+    rise = max(centred @ _logit(tex86(fractions[warm])), 0.01 * centred @ centred + 1e-9)
+    return centred @ to_pivot(fractions[warm]) / rise
 
 
 def _logit(share: Floats) -> Floats:
