@@ -7,9 +7,16 @@ from paleogp.lazy import resolve
 from paleogp.version import __version__
 
 if TYPE_CHECKING:
+    from paleogp.curve.constraint import Constraint as Constraint
+    from paleogp.curve.likelihoods import Density as Density
+    from paleogp.curve.likelihoods import Normal as Normal
+    from paleogp.curve.likelihoods import Range as Range
+    from paleogp.curve.likelihoods import Student as Student
     from paleogp.workflows.calibrate import calibrate as calibrate
     from paleogp.workflows.compositions import predict_composition as predict_composition
     from paleogp.workflows.compositions import simulate_gdgts as simulate_gdgts
+    from paleogp.workflows.curve.job import ask as ask
+    from paleogp.workflows.curve.job import fit_curve as fit_curve
     from paleogp.workflows.diffusion_map import diffusion_map as diffusion_map
     from paleogp.workflows.load import load as load
     from paleogp.workflows.sst import estimate_sst as estimate_sst
@@ -17,6 +24,13 @@ if TYPE_CHECKING:
 
 # The module of each public name. It is imported on first use, so that the command starts quickly.
 _PUBLIC = {
+    "Constraint": "curve.constraint",
+    "Density": "curve.likelihoods",
+    "Normal": "curve.likelihoods",
+    "Range": "curve.likelihoods",
+    "Student": "curve.likelihoods",
+    "ask": "workflows.curve.job",
+    "fit_curve": "workflows.curve.job",
     "calibrate": "workflows.calibrate",
     "diffusion_map": "workflows.diffusion_map",
     "estimate_sst": "workflows.sst",

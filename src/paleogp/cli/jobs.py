@@ -20,6 +20,10 @@ class Job(NamedTuple):
 
 JOBS = (
     Job("sst", "Sea-surface temperature of each GDGT sample.", "options.gdgt:SstOptions", "workflows.sst:estimate_sst"),
+    Job("curve", "A curve through time from constraints of any kind.", "options.curve:CurveOptions",
+        "workflows.curve.job:fit_curve"),
+    Job("ask", "Changes, means, rates and timings from a curve's saved draws.", "options.curve:AskOptions",
+        "workflows.curve.job:ask", argument="DRAWS"),
     Job("calibrate", "Fit a thermometer to your own core tops.", "options.gdgt:CalibrateOptions",
         "workflows.calibrate:calibrate", needs_output=True),
     Job("validate", "Cross-validate the thermometers, side by side.", "options.gdgt:ValidateOptions",

@@ -37,6 +37,11 @@ class Draws:
 
         return np.concatenate(thread_map(part, chunks(len(self.age), 32))).T
 
+    def moments(self) -> tuple[Floats, Floats]:
+        """The mean and the standard deviation at each age."""
+        spreads = thread_map(lambda ages: self.values[:, ages].std(axis=0, ddof=1), chunks(len(self.age), 64))
+        return self.values.mean(axis=0), np.concatenate(spreads)
+
     def slopes(self) -> "Draws":
         """The first differences, at the middle of each step of the grid."""
         return Draws((self.age[1:] + self.age[:-1]) / 2, np.diff(self.values) / np.diff(self.age))
@@ -69,7 +74,7 @@ class Draws:
 
     def mean(self, start: float, end: float) -> Floats:
         window = self.window(start, end)
-        return np.trapezoid(window.values, window.age) / np.ptp(window.age)
+        return np.asarray(np.trapezoid(window.values, window.age)) / np.ptp(window.age)
 
     def peak(self, start: float, end: float, sign: int = 1) -> Floats:
         """The age of each draw's highest point in the window, or with `sign` −1 its lowest."""

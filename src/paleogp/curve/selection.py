@@ -62,7 +62,9 @@ def explore(model: Model, sites: Sites, choice: Choice, request: Request, rng: n
     if not free:
         return Candidate(model, np.zeros((1, 0)), float(marginal(np.zeros((1, 0)))[0]))
     count = int(np.clip(100_000 // len(marginal.layout.gaps), 16 * free, 400))
-    z, log_ratio, power, settled = rng.standard_normal((count, free)), np.zeros(count), 0.0, 0
+    z: Floats = rng.standard_normal((count, free))
+    log_ratio: Floats = np.zeros(count)
+    power, settled = 0.0, 0
     for _ in range(60):
         request.check_time("looking for the hyperparameters")
         likelihood = np.maximum(marginal(z), -1e25)

@@ -8,12 +8,14 @@ misses of its likelihood is the `remainder`, for which the sampler corrects.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import gammaln
 
 from paleogp.arrays import Bools, Floats
 from paleogp.curve.model import FINEST_ERROR, Model
 from paleogp.curve.terms import Terms, component_log_densities, log_sum_exp
 
 _OFFERED_OUTLIERS = 0.35
+_OFFERED_DF = 0.7
 
 
 @dataclass
@@ -64,10 +66,18 @@ class Sites:
         variance = choice.variance + scatter**2 * self.terms.takes_scatter if scatter.any() else choice.variance
         return np.minimum(choice.weight / variance, 1 / self.finest)
 
-    def log_height(self, precision: Floats) -> Floats:
-        """The logarithm of each stand-in's peak, over the chance that `offer` gives its outlier state."""
+    def log_height(self, choice: Choice, precision: Floats) -> Floats:
+        """The logarithm of each stand-in's peak, times its hidden variables' prior over their chance in `offer`."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(precision > 0, self._bias[0] + 0.5 * np.log(precision / (2 * np.pi)), self._bias[1])
+            height = self._bias[0] + 0.5 * np.log(precision / (2 * np.pi))
+            for part, mixture in self.mixtures:
+                if mixture.df is not None:
+                    prior, offered, weight = mixture.df / 2, _OFFERED_DF / 2, choice.weight[:, part]
+                    height[:, part] += (prior - offered) * (np.log(weight) - weight)
+                    height[:, part] += (
+                        prior * np.log(prior) - gammaln(prior) - offered * np.log(offered) + gammaln(offered)
+                    )
+        return np.where(precision > 0, height, self._bias[1])
 
     def remainder(self, x: Floats) -> Floats:
         """The logarithm of the likelihood over its stand-in, for the `inexact` rows, at their quantities x."""
@@ -105,7 +115,7 @@ class Sites:
         return choice
 
     def offer(self, chains: int, rng: np.random.Generator) -> Choice:
-        """Draw the hidden variables without looking at the curve. Outliers are offered more often than they occur."""
+        """Draw the hidden variables without looking at the curve. Low weights come more often than they occur."""
         shape = (chains, self.terms.count)
         choice = Choice(np.empty(shape), np.empty(shape), 1.0 * (rng.random(shape) >= self._offered))
         for part, mixture in self.mixtures:
@@ -116,9 +126,7 @@ class Sites:
                 mixture.variances[picked, rows],
             )
             if mixture.df is not None:
-                choice.weight[:, part] *= (
-                    2 * rng.standard_gamma(mixture.df / 2, (chains, len(rows))) / mixture.df + 1e-300
-                )
+                choice.weight[:, part] *= rng.chisquare(_OFFERED_DF, (chains, len(rows))) / _OFFERED_DF + 1e-100
         return choice
 
     def matched(self) -> Choice:

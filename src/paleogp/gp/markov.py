@@ -15,14 +15,15 @@ from typing import Any
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from paleogp.arrays import Bools, Floats, Ints
 
 Vector = tuple[float, float, float]
 Matrix = tuple[Vector, Vector, Vector]
 
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
-_helper = njit(error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+_helper = register_jitable(error_model="numpy", fastmath={"contract"})
 _ZERO = (0.0, 0.0, 0.0)
 
 
@@ -117,7 +118,7 @@ def _load(table: Floats, node: int, slot: int) -> Vector:
     return (table[node, slot, 0], table[node, slot, 1], table[node, slot, 2])
 
 
-@compiled
+@_compiled
 def respond(
     fifth: bool,
     shapes: Floats,
@@ -182,7 +183,7 @@ def _log_predictive(value: float, precision: float, mean: float, variance: float
     return -0.5 * (precision * (value - mean) ** 2 / widening + math.log(widening))
 
 
-@compiled
+@_compiled
 def revise(
     fifth: bool,
     shapes: Floats,

@@ -9,6 +9,8 @@ from paleogp.io.stored import Stored, dataset_table, read_stored
 from paleogp.lazy import resolve
 
 KINDS = {
+    "curve": "workflows.curve.store:load_curve",
+    "curves": "workflows.curve.store:load_curves",
     "thermometer": "workflows.model:stored_model",
     "table": "workflows.load:stored_table",
 }

@@ -31,6 +31,8 @@ class Likelihood(ABC):
     kind: ClassVar[str]
     # Whether `mixture` is the likelihood itself. Only then can extra scatter widen it.
     is_mixture: ClassVar[bool] = False
+    # Whether each field is one number, which a table gives in a column of that name.
+    in_tables: ClassVar[bool] = True
 
     def __init_subclass__(cls) -> None:
         KINDS.setdefault(cls.kind, cls)

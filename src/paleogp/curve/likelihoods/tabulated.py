@@ -18,6 +18,7 @@ class Density(Likelihood):
     """A `density` tabulated at `values`: linear between them, and zero outside. Its scale does not matter."""
 
     kind = "density"
+    in_tables = False
     values: Any
     density: Any
 

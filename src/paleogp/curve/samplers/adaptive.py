@@ -120,21 +120,29 @@ def _by_importance(
     return None
 
 
-def _schedule(moves: Moves, cloud: Cloud, rng: np.random.Generator) -> list[str]:
+def _schedule(target: Reduced, moves: Moves, cloud: Cloud, rng: np.random.Generator) -> list[str]:
     """Tune the moves, and list those that make up one step of a chain."""
     for _ in range(4):
         moves.fit(cloud.z, rng)
         jumped = apply(moves, "jump", cloud, rng)
         apply(moves, "glide", cloud, rng)
         apply(moves, "creep", cloud, rng)
-    hops = min(len(moves.target.design), 8)
+    # Only a row whose likelihood is not log-concave can have a mode of its own.
+    hops = min(
+        sum(
+            not row.is_plain and (row.likelihood.kind != "range" or bool(row.outlier or row.age_sd))
+            for row in target.model.rows
+        ),
+        8,
+    )
     return ["glide", "creep"] + ["jump"] * (4 if jumped > 0.002 else 0) + ["hop"] * hops
 
 
 def _by_chains(target: Reduced, tempered: Tempered, request: Request, rng: np.random.Generator) -> Posterior:
     moves, cloud = tempered.moves, tempered.cloud
-    schedule = _schedule(moves, cloud, rng)
+    schedule = _schedule(target, moves, cloud, rng)
     moves.geometry()
+    moves.weigh_rows(cloud.z)
     # Chains that never leave their start count as one draw each, so there are far fewer than the size asked for.
     size = int(np.clip(request.min_ess / 12, 32, 200))
     cloud = cloud[rng.permutation(len(cloud.z))[: 2 * size]]
@@ -156,7 +164,7 @@ def sample_adaptively(target: Reduced, request: Request, rng: np.random.Generato
     if not target.dimension:
         return sample_exactly(target, request, rng)
     tempered = temper(
-        target, 3000 if target.dimension <= 80 else 1500 if target.dimension <= 300 else 600, request, rng
+        target, 3000 if target.dimension <= 80 else 1000 if target.dimension <= 300 else 500, request, rng
     )
     for _ in range(2):
         envelope, efficiency = _adapt_envelope(target, tempered, rng)

@@ -73,11 +73,12 @@ def run_chains(populations: Sequence[Population], grid: Floats, request: Request
         times = autocorrelation_times(draws[:, :, : len(grid)])
         ess = 1 / (1 / wanted + (times - 1) / (chains * steps))
         if ess.min() >= request.min_ess:
-            draws = draws.reshape(chains * steps, -1)
-            return (draws if len(draws) == wanted else draws[np.arange(wanted) * len(draws) // wanted]), ess
+            flat = draws.reshape(chains * steps, -1)
+            return (flat[:wanted] if len(flat) < 1.05 * wanted else flat[np.arange(wanted) * len(flat) // wanted]), ess
         best = f"the chains mix slowly at age {grid[ess.argmin()]:g}, where the effective size is {ess.min():.0f}: "
-        allowed = 1 + 0.8 * (1 / request.min_ess - 1 / wanted) * chains * steps
+        allowed = 1 + 0.7 * (1 / request.min_ess - 1 / wanted) * chains * steps
         factor = int(np.clip(np.ceil(np.arctanh(1 / allowed) / np.arctanh(1 / times.max())), 2, 8))
-        kept = draws[:, steps - 1 : steps // 4 : -factor][:, ::-1].copy()  # the earliest quarter serves as warm-up
+        settled = steps // 4 if thin == 1 else 0  # the first draws of all serve as warm-up
+        kept = draws[:, steps - 1 : settled : -factor][:, ::-1].copy()
         thin, filled = thin * factor, kept.shape[1]
         draws[:, :filled] = kept

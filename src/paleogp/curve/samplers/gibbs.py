@@ -65,7 +65,7 @@ class Chains:
         """The Gaussian posterior at these hyperparameters and hidden variables. Its marginal includes z's prior."""
         scales = self.model.prior.values(z)
         value, precision = choice.value, self.sites.precision(choice, scales["scatter"][:, None])
-        height = self.sites.log_height(precision).sum(axis=1) - 0.5 * (z**2).sum(axis=1)
+        height = self.sites.log_height(choice, precision).sum(axis=1) - 0.5 * (z**2).sum(axis=1)
         if not self.problem.exact:
             value, precision = np.hstack([value, self.tether[0]]), np.hstack([precision, self.tether[1]])
             slopes = np.tile(layout.slope_placements, (len(z), 1))
@@ -87,7 +87,7 @@ class Chains:
         if self.sites.hidden:
             x = self._move_ages() if problem.aged else self.row_values()
             self.choice, self.log_marginal = self.sites.given(x, self.scatter, self.rng), None
-            if problem.revisable and (problem.outliers or (problem.heavy and self.turn % 3 == 0)):
+            if problem.revisable and (problem.outliers or (problem.heavy and self.turn % 2 == 0)):
                 self._revise()
         if not problem.exact:
             self._move_jointly()
@@ -132,7 +132,11 @@ class Chains:
         """Offer every row new hidden variables, with the curve integrated out, so that outliers can come and go."""
         offered, scatter = self.sites.offer(len(self.z), self.rng), self.scatter
         old, new = self.sites.precision(self.choice, scatter), self.sites.precision(offered, scatter)
-        bar = self.sites.log_height(old) - self.sites.log_height(new) - self.rng.standard_exponential(old.shape)
+        bar = (
+            self.sites.log_height(self.choice, old)
+            - self.sites.log_height(offered, new)
+            - self.rng.standard_exponential(old.shape)
+        )
         known = self.model.baseline + self.solution.effects @ self.model.loadings
         rows = np.stack([self.choice.value - known, old, offered.value - known, new, bar], axis=2)
         self.choice = self.choice.where(self.problem.coarse.revise(self.scales, self.placement, rows), offered)
@@ -142,7 +146,7 @@ class Chains:
         envelope, z = self.envelope, self.z
         assert envelope
         if self.turn % 3:
-            offered = envelope.draw(*z.shape, self.rng)
+            offered = envelope.draw(len(z), z.shape[1], self.rng)
             log_ratio = envelope.log_ratio(offered) - envelope.log_ratio(z) + 0.5 * (offered**2 - z**2).sum(axis=1)
         else:
             root = envelope.roots[envelope.weights.argmax()] * self.stride / np.sqrt(z.shape[1])
@@ -181,7 +185,7 @@ class Chains:
         return np.hstack([x, np.diff(solution.nodes[:, self.layout.grid_nodes]) / np.diff(self.model.grid)])
 
     def held(self, solution: Solution, stakes: Floats) -> Floats:
-        """What the tethers hold: the stakes, with the slope at each age of the grid in place of its first difference."""
+        """What the tethers hold: the stakes, with the slope at each grid age in place of its first difference."""
         slopes = solution.nodes[:, self.layout.node[self.layout.slope_placements]]
         return np.hstack([stakes[:, : len(self.problem.tethered)], slopes])
 

@@ -1,6 +1,5 @@
 """Metropolis–Hastings moves for a cloud of points, each of which leaves the tempered target unchanged."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,7 +10,6 @@ from paleogp.curve.samplers.envelope import Envelope
 from paleogp.curve.samplers.walls import Walls
 
 _LEAPS = 5
-_MOST_BOUNCES = 400
 _MOST_CORRELATED = 160
 
 
@@ -37,9 +35,6 @@ class Cloud:
 
     def __getitem__(self, index: np.ndarray | slice) -> "Cloud":
         return Cloud(self.z[index], self.soft[index])
-
-
-Move = Callable[[Cloud, np.random.Generator], float]
 
 
 def _half_square(z: Floats) -> Floats:
@@ -99,26 +94,30 @@ class Moves:
     def jump(self, cloud: Cloud, rng: np.random.Generator) -> float:
         """A fresh draw from the envelope. This is what carries points between modes."""
         assert self.envelope
-        offered = self.envelope.draw(*cloud.z.shape, rng)
+        offered = self.envelope.draw(len(cloud.z), self.target.dimension, rng)
         return self._settle(cloud, offered, self.envelope.log_ratio(offered) - self.envelope.log_ratio(cloud.z), rng)
 
-    def _shift(self, cloud: Cloud, white: Floats, moved: Floats, rng: np.random.Generator) -> float:
-        """Settle a move that is reversible for the normal density fitted to the cloud."""
+    def creep(self, cloud: Cloud, rng: np.random.Generator) -> float:
+        """A Crank–Nicolson step, which is reversible for the normal density fitted to the cloud."""
+        white, step = self.whiten(cloud.z), self.steps["creep"]
+        moved = np.sqrt(1 - step**2) * white + step * rng.standard_normal(white.shape)
         offered = self.centre + self._colour(moved)
         log_ratio = _half_square(cloud.z) - _half_square(offered) + _half_square(moved) - _half_square(white)
         return self._settle(cloud, offered, log_ratio, rng)
 
-    def creep(self, cloud: Cloud, rng: np.random.Generator) -> float:
-        """A preconditioned Crank–Nicolson step."""
-        white, step = self.whiten(cloud.z), min(self.steps["creep"], 1.0)
-        return self._shift(cloud, white, np.sqrt(1 - step**2) * white + step * rng.standard_normal(white.shape), rng)
-
     def hop(self, cloud: Cloud, rng: np.random.Generator) -> float:
-        """Redraw the quantity that one row sees, so that a single row can change its mode."""
-        rows = self.geometry()[2]
-        white, direction = self.whiten(cloud.z), rows[rng.integers(len(rows), size=len(cloud.z))]
-        distance = rng.standard_normal(len(white)) - np.einsum("ni,ni->n", white, direction)
-        return self._shift(cloud, white, white + distance[:, None] * direction, rng)
+        """Redraw the quantity that one row sees, from a heavy-tailed density, so that the row can change its mode."""
+        direction = self.geometry()[2][rng.choice(len(self.oddness), len(cloud.z), p=self.oddness)]
+        old, new = np.einsum("ni,ni->n", self.whiten(cloud.z), direction), rng.standard_t(2, len(cloud.z))
+        offered = cloud.z + (new - old)[:, None] * self._colour(direction)
+        log_ratio = _half_square(cloud.z) - _half_square(offered) + 1.5 * np.log((2 + new**2) / (2 + old**2))
+        return self._settle(cloud, offered, log_ratio, rng)
+
+    def weigh_rows(self, z: Floats) -> None:
+        """Let `hop` favour the rows whose quantities are least normal among these points."""
+        x = (z - self.centre) @ self.target.design.T
+        oddness = 0.05 + np.minimum(np.abs(np.mean(x**4, axis=0) / (np.mean(x**2, axis=0) ** 2 + 1e-300) - 3), 4) ** 2
+        self.oddness = oddness / oddness.sum()
 
     def glide(self, cloud: Cloud, rng: np.random.Generator) -> float:
         """A Hamiltonian trajectory that bounces off the walls."""
@@ -128,43 +127,29 @@ class Moves:
             pull = self.power * self.target.force(z, spread) - z if self.power and len(spread) else -z
             return self._times(pull, self.root, self.tail_sd)
 
-        step = min(self.steps["glide"], 0.35) * rng.uniform(0.6, 1.4)
+        step = min(self.steps["glide"], 0.7) * rng.uniform(0.4, 1.3)
         leaps = int(np.clip(1.2 / self.steps["glide"], _LEAPS, 4 * _LEAPS))
         z, momentum = cloud.z.copy(), rng.standard_normal(cloud.z.shape)
         energy, lost = _half_square(z) + _half_square(momentum), np.zeros(len(z), dtype=bool)
+        position = z @ self.target.walls.normals.T
         momentum += step / 2 * force(z)
         for leap in range(leaps):
-            lost |= self._drift(z, momentum, step)
+            lost |= self._drift(z, momentum, position, step)
             momentum += (step if leap < leaps - 1 else step / 2) * force(z)
         log_ratio = np.where(lost, -np.inf, energy - _half_square(z) - _half_square(momentum))
         return self._settle(cloud, z, log_ratio, rng)
 
-    def _drift(self, z: Floats, momentum: Floats, duration: float) -> Bools:
+    def _drift(self, z: Floats, momentum: Floats, position: Floats, duration: float) -> Bools:
         """Move in place along straight lines between bounces. Returns the points that bounced too often to finish."""
         walls, (normals, products, _, _) = self.target.walls, self.geometry()
-        path, active = duration * momentum, np.arange(len(z) if len(walls) else 0)
-        position, speed, left = z @ walls.normals.T, momentum @ normals.T, np.full(len(z), duration)
-        low, high = walls.low - self.slack, walls.high + self.slack
-        for _ in range(_MOST_BOUNCES):
-            if not len(active):
-                break
-            wait = np.where(speed > 0, high, low)
-            wait -= position
-            with np.errstate(divide="ignore", invalid="ignore"):
-                np.abs(np.divide(wait, speed, out=wait), out=wait)
-            wall = wait.argmin(axis=1)
-            first = wait[np.arange(len(wall)), wall]
-            hits = first < left
-            active, wall, first, position, speed = active[hits], wall[hits], first[hits], position[hits], speed[hits]
-            left = left[hits] - first
-            position += first[:, None] * speed
-            kick = (-2 * speed[np.arange(len(wall)), wall] / products[wall, wall])[:, None]
-            speed += kick * products[wall]
-            kick = kick * normals[wall]
-            momentum[active] += kick
-            path[active] += left[:, None] * kick
+        path, lost = duration * momentum, np.zeros(len(z), dtype=bool)
+        if len(walls):
+            from paleogp.curve.samplers.billiards import bounce
+
+            bounds = np.array([walls.low - self.slack, walls.high + self.slack])
+            lost = bounce(path, momentum, position, momentum @ normals.T, bounds, normals, products, duration)
         z += self._colour(path)
-        return np.isin(np.arange(len(z)), active)
+        return lost
 
     def adapt(self, name: str, acceptance: float) -> None:
         """Scale a move's step towards its best acceptance rate."""

@@ -16,7 +16,7 @@ from paleogp.curve.terms import IMPOSSIBLE, log_sum_exp
 from paleogp.errors import InputError
 from paleogp.parallel import chunks, thread_map
 
-_KEPT_BY_WALLS = 0.3
+_KEPT_BY_WALLS = 0.2
 _KEPT_BY_POWER = 0.5
 
 
@@ -71,12 +71,12 @@ def apply(moves: Moves, name: str, cloud: Cloud, rng: np.random.Generator) -> fl
 def _mix(moves: Moves, cloud: Cloud, rng: np.random.Generator) -> None:
     """Move the points until they have nearly forgotten where they were. The costly moves come in only when needed."""
     start = moves.whiten(cloud.z)[:, : moves.target.head]
+    jumped = 1.0
     for _ in range(8):
-        jumped = apply(moves, "jump", cloud, rng)
-        if jumped < 0.1 and len(moves.target.design) + len(moves.target.walls):
-            apply(moves, "glide", cloud, rng)
+        if jumped > 0.01:
+            jumped = apply(moves, "jump", cloud, rng)
         if jumped < 0.3:
-            apply(moves, "creep", cloud, rng)
+            apply(moves, "glide" if jumped < 0.1 else "creep", cloud, rng)
         if np.mean(start * moves.whiten(cloud.z)[:, : moves.target.head]) < 0.4:
             return
 

@@ -1,0 +1,41 @@
+"""The ages at which a curve is drawn."""
+
+import numpy as np
+
+from paleogp.arrays import Floats
+
+_MOST_REGULAR = 1000
+_MOST_REFINED = 2000
+
+
+def _rounded(ages: Floats, step: float) -> Floats:
+    """Without the noise of binary fractions, so that 0.1 · 3 is 0.3."""
+    return np.round(ages, 9 - int(np.floor(np.log10(step))))
+
+
+def regular_grid(start: float, stop: float, step: float) -> Floats:
+    """Both ends are included, so the last step may be short."""
+    count = max(int(np.ceil((stop - start) / step - 1e-6)), 1)
+    return np.append(_rounded(start + step * np.arange(count), step), stop)
+
+
+def _round_step(least: float) -> float:
+    """The smallest step of 1, 2 or 5 times a power of ten that is at least `least`."""
+    decade = 10.0 ** np.floor(np.log10(least))
+    return float(next(size * decade for size in (1, 2, 5, 10) if size * decade >= least * (1 - 1e-9)))
+
+
+def resolving_grid(ages: Floats, length_scale: float | None, refine: bool) -> Floats:
+    """Round ages across these sorted, distinct ones. With `refine`, steps that hold several samples are subdivided."""
+    span = float(ages[-1] - ages[0])
+    wanted = min(span / 250, float(np.median(np.diff(ages))) / 4, (length_scale or np.inf) / 10)
+    step = _round_step(max(wanted, span / _MOST_REGULAR))
+    first, last = np.floor(ages[0] / step + 1e-9), np.ceil(ages[-1] / step - 1e-9)
+    cells = int(last - first)
+    samples = np.bincount(np.minimum(np.floor(ages / step + 1e-9) - first, cells - 1).astype(int), minlength=cells)
+    splits = np.array([1, 2, 5, 10, 20, 50, 100])
+    demand = 1.5 * samples * (samples > 1) * refine
+    while (parts := splits[np.searchsorted(splits, np.minimum(demand, 100))]).sum() > _MOST_REFINED:
+        demand = demand * 0.8
+    inner = np.concatenate([cell + np.arange(count) / count for cell, count in enumerate(parts)])
+    return _rounded((first + np.append(inner, cells)) * step, step)

@@ -1,0 +1,246 @@
+"""The options of `curve` and `ask`."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from paleogp.options.base import NonNegative, Options, Positive, TableOptions, assignments, comma_separated, pair
+
+MAX_CONSTRAINTS = 200_000
+MAX_GRID = 25_000
+MAX_DRAWS = 1_000_000
+MAX_CELLS = 250_000_000  # draws × ages: 2 GB
+
+
+class Grid(NamedTuple):
+    start: float
+    stop: float
+    step: float
+
+    def __str__(self) -> str:
+        return ":".join(f"{number:.15g}" for number in self)
+
+    @property
+    def size(self) -> float:
+        return (self.stop - self.start) / self.step + 1
+
+
+class RateLimit(NamedTuple):
+    ages: tuple[float, ...]
+    limits: tuple[Positive, ...]
+
+    def __str__(self) -> str:
+        return ",".join(f"{age:.15g}:{limit:.15g}" for age, limit in zip(*self, strict=True))
+
+
+def _grid_parts(value: Any) -> Any:
+    parts = value.split(":") if isinstance(value, str) else value
+    if not hasattr(parts, "__len__") or len(parts) != 3:
+        raise ValueError(f"expected START:STOP:STEP, not {value!r:.60}")
+    return tuple(parts)
+
+
+def _sound_grid(grid: Grid) -> Grid:
+    grid = Grid(min(grid[:2]), max(grid[:2]), abs(grid.step))
+    if not 0 < grid.step <= grid.stop - grid.start < math.inf:
+        raise ValueError("the step must be above zero, and no longer than the distance from START to STOP")
+    if grid.size > MAX_GRID:
+        raise ValueError(f"that is {grid.size:.3g} ages, and the limit is {MAX_GRID:,}; use a longer step")
+    if grid.step < 1e-11 * max(map(abs, grid)):
+        raise ValueError("the step is too small to tell such large ages apart")
+    return grid
+
+
+def _rate_parts(value: Any) -> Any:
+    if isinstance(value, RateLimit):
+        return value
+    if isinstance(value, int | float) or (isinstance(value, str) and ":" not in value):
+        return (0.0,), (value,)
+    pairs = [part.split(":") for part in value.split(",")] if isinstance(value, str) else value
+    pairs = list(pairs.items()) if isinstance(pairs, Mapping) else pairs
+    if (
+        not isinstance(pairs, list | tuple)
+        or not pairs
+        or any(not hasattr(one, "__len__") or len(one) != 2 for one in pairs)
+    ):
+        raise ValueError(f"expected LIMIT or AGE:LIMIT,AGE:LIMIT,..., not {value!r:.60}")
+    return tuple(zip(*pairs, strict=True))
+
+
+def _sorted_rate(limit: RateLimit) -> RateLimit:
+    if len(set(limit.ages)) < len(limit.ages):
+        raise ValueError("an age is given twice")
+    return RateLimit(*zip(*sorted(zip(*limit, strict=True)), strict=True))
+
+
+def _questions(form: str, *sizes: int) -> BeforeValidator:
+    """Accept one question or several, each as text or as numbers, with one of these counts of numbers."""
+
+    def split(value: Any) -> Any:
+        parts = value.split(",") if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
+        if len(parts) not in sizes:
+            raise ValueError(f"expected {form}, not {value!r:.60}")
+        return parts
+
+    def listed(value: Any) -> Any:
+        several = isinstance(value, list | tuple) and all(
+            sizes == (1,) or isinstance(item, str | list | tuple) for item in value
+        )
+        return [split(item) for item in (value if several else [value])]
+
+    return BeforeValidator(listed)
+
+
+_Age = Annotated[list[tuple[float, ...]], _questions("AGE", 1)]
+_Window = Annotated[list[tuple[float, ...]], _questions("AGE,AGE", 2)]
+_Level = Annotated[list[tuple[float, ...]], _questions("VALUE,AGE or VALUE,AGE,AGE", 2, 3)]
+_Crossing = Annotated[list[tuple[float, ...]], _questions("VALUE,AGE,AGE", 3)]
+Hyperparameter = Literal["amplitude", "length_scale", "mean", "scatter", "group_sd"]
+
+
+class AskOptions(Options):
+    """Questions that whole draws answer."""
+
+    change: _Window = Field(
+        default=[], title="AGE,AGE", description="Ask for the change from the first age to the second."
+    )
+    mean_over: _Window = Field(default=[], title="AGE,AGE", description="Ask for the mean between two ages.")
+    rate: _Age = Field(default=[], title="AGE", description="Ask for df/d(age) at an age.")
+    exceeds: _Level = Field(
+        default=[],
+        title="VALUE,AGE[,AGE]",
+        description="Ask for the probability of exceeding a value at an age, or anywhere between two.",
+    )
+    peak: _Window = Field(
+        default=[], title="AGE,AGE", description="Ask for the age of the highest point between two ages."
+    )
+    trough: _Window = Field(
+        default=[], title="AGE,AGE", description="Ask for the age of the lowest point between two ages."
+    )
+    crossing: _Crossing = Field(
+        default=[],
+        title="VALUE,AGE,AGE",
+        description="Ask when a value is first crossed, going from the first age to the second.",
+    )
+
+    def questions(self) -> list[tuple[str, tuple[float, ...]]]:
+        """Each question's name and numbers."""
+        return [(name, numbers) for name in AskOptions.model_fields for numbers in getattr(self, name)]
+
+
+class CurveOptions(AskOptions, TableOptions):
+    """The options of `curve`."""
+
+    kernel: Literal["rbf", "matern12", "matern32", "matern52"] | None = Field(
+        default=None, title="NAME", description="rbf, matern12, matern32 or matern52. Left out, the evidence chooses."
+    )
+    amplitude: Positive | None = Field(
+        default=None, title="SD", description="Prior sd of the curve. Inferred if left out."
+    )
+    length_scale: Positive | None = Field(
+        default=None, title="AGE", description="Correlation time, in the ages' unit. Inferred if left out."
+    )
+    mean: float | None = Field(
+        default=None, title="VALUE", description="Prior mean of the curve. Inferred if left out."
+    )
+    scatter: NonNegative | None = Field(
+        default=None,
+        title="SD",
+        description="Scatter beyond the stated errors. Inferred when the amplitude or length scale is; otherwise 0.",
+    )
+    hyperprior: Annotated[
+        dict[Hyperparameter, Annotated[tuple[float, Positive], pair("NAME=CENTRE,SPREAD")]],
+        assignments("NAME=CENTRE,SPREAD"),
+    ] = Field(
+        default={},
+        title="NAME=CENTRE,SPREAD",
+        description="Replace a prior: mean=MEAN,SD, or for amplitude, length_scale, scatter or group_sd a log-normal's "
+        "MEDIAN,FACTOR.",
+    )
+    grid: Annotated[Grid, BeforeValidator(_grid_parts), AfterValidator(_sound_grid)] | None = Field(
+        default=None,
+        title="START:STOP:STEP",
+        description="Ages of the result. Left out, a grid that resolves the rows.",
+    )
+    max_rate: Annotated[RateLimit, BeforeValidator(_rate_parts), AfterValidator(_sorted_rate)] | None = Field(
+        default=None,
+        title="LIMIT|AGE:LIMIT,...",
+        description="Two-sided limit on the grid's first differences per unit of age, linear between the ages.",
+    )
+    draws: int = Field(default=10_000, ge=10, le=MAX_DRAWS, title="N", description="Number of curves to draw.")
+    min_ess: Annotated[float, Field(ge=1, le=0.6 * MAX_DRAWS)] | None = Field(
+        default=None, title="N", description="Effective sample size to reach at every age. Left out, 0.6 of the draws."
+    )
+    max_time: Positive = Field(default=600, title="SECONDS", description="Give up when sampling would take longer.")
+    sampler: Literal["auto", "rejection"] = Field(
+        default="auto", title="auto|rejection", description="rejection is the algorithm of Whiteford et al. (2024)."
+    )
+    group: str | None = Field(default=None, title="COLUMN", description="Give each group in this column an offset.")
+    by: str | None = Field(default=None, title="COLUMN", description="Fit one curve to each group in this column.")
+    missing_sd: Literal["median"] | Positive | None = Field(
+        default=None, title="median|SD", description="The sd of rows whose own is blank or zero."
+    )
+    update: Any = Field(default=None, title="FILE", description="Saved draws, to which the table's rows are added.")
+    proxy: Literal["gdgt"] | None = Field(
+        default=None, title="gdgt", description="Read dated GDGT samples, and give a temperature history."
+    )
+    model: Any = Field(default=None, title="NAME|FILE", description="The thermometer of --proxy gdgt, as in sst.")
+    exclude_flags: Annotated[tuple[str, ...], comma_separated] = Field(
+        default=("bit", "methane_index"),
+        title="FLAG,...",
+        description="With --proxy gdgt, leave out the samples with these flags, or none.",
+    )
+
+    @property
+    def sizes(self) -> tuple[int, float]:
+        """The number of draws and the effective size. Whichever is left out follows the other."""
+        if self.min_ess is None:
+            return self.draws, 0.6 * self.draws
+        given = "draws" in self.model_fields_set
+        return self.draws if given else max(self.draws, math.ceil(self.min_ess / 0.6)), self.min_ess
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        draws, min_ess = self.sizes
+        if min_ess > draws:
+            raise ValueError(f"{draws:,} draws cannot have an effective size of {min_ess:,.0f}; raise --draws")
+        if self.grid:
+            check_cells(draws, self.grid.size)
+        for name, (centre, spread) in self.hyperprior.items():
+            if getattr(self, name, None) is not None:
+                raise ValueError(f"{name} has both a value and a --hyperprior; drop one")
+            if name != "mean" and (centre <= 0 or spread <= 1):
+                raise ValueError(f"--hyperprior {name} needs a median above 0 and a factor above 1")
+        settled = (
+            "kernel",
+            "amplitude",
+            "length_scale",
+            "mean",
+            "scatter",
+            "hyperprior",
+            "grid",
+            "max_rate",
+            "by",
+            "proxy",
+        )
+        if self.update is not None and (clash := [name for name in settled if getattr(self, name) not in (None, {})]):
+            raise ValueError(f"--update keeps the saved model, so {clash[0]} cannot be given with it")
+        if self.model is not None and self.proxy is None:
+            raise ValueError("--model names the thermometer of --proxy gdgt; add that, or drop --model")
+        return self
+
+    def files(self) -> list[Path]:
+        """The files that `update` and `model` name."""
+        return [path for path in super().files() if str(path) in (str(self.update), str(self.model))]
+
+
+def check_cells(draws: int, ages: float) -> None:
+    """Refuse more draws than a laptop can hold."""
+    if draws * ages > MAX_CELLS:
+        raise ValueError(
+            f"{draws:,} draws on {ages:,.0f} ages are more than the limit of {MAX_CELLS:,} numbers; "
+            "lower --draws or coarsen --grid"
+        )

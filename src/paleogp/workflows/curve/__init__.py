@@ -1,0 +1,1 @@
+"""A curve through time from constraints of any kind."""

@@ -1,0 +1,146 @@
+"""What is said about a fitted curve, in the terminal and in the report."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from paleogp.curve.prior import EVENTS
+from paleogp.io.table import list_rows
+from paleogp.version import __version__
+from paleogp.workflows.curve.answers import readable
+
+if TYPE_CHECKING:
+    from paleogp.workflows.curve.result import CurveResult
+
+COLUMNS = {
+    "age": "Age, in the input's unit.",
+    "mean": "Posterior mean.",
+    "sd": "Posterior standard deviation.",
+    **{f"q{name}": f"The {float('0.' + name):.1%} quantile." for name in ("025", "05", "16", "50", "84", "95", "975")},
+    "rests_on": "What the curve rests on here, if not on samples inside the calibration.",
+    "row": "The constraint's row in its table.",
+    "outlier_probability": "Posterior probability that the row is an outlier.",
+    "predicted": "What the other rows predict for this row's quantity.",
+    "predicted_sd": "The sd of that prediction, without the row's own error.",
+    "surprise": "How far the row lies from that prediction, as a standard-normal score.",
+    "share": "Share of the draws in which the question has an answer.",
+}
+_KERNELS = {
+    "rbf": "a squared-exponential kernel",
+    "matern12": "a Matérn-1/2 kernel",
+    "matern32": "a Matérn-3/2 kernel",
+    "matern52": "a Matérn-5/2 kernel",
+    EVENTS: "a Matérn-3/2 trend plus a Matérn-1/2 part for abrupt events",
+}
+_SURPRISING = 4.0
+
+
+def _stretches(stretches: Sequence[tuple[Any, ...]], unit: str | None) -> str:
+    listed = ", ".join(f"{start:.4g} to {end:.4g}" for start, end, *_ in stretches[:6])
+    return f"{listed}{f' {unit}' if unit else ''}{f' and {len(stretches) - 6} more' * (len(stretches) > 6)}"
+
+
+def _hyperparameters(result: "CurveResult") -> str:
+    prior = result.model.prior
+    beliefs = {name: prior.scales[name] for name in ("amplitude", "length_scale", "scatter")} | {"mean": prior.mean}
+    parts = [
+        f"{name} {one.centre:g}" for name, one in beliefs.items() if not one.spread and (one.centre or name == "mean")
+    ]
+    for name, low, middle, high in result.parameters.itertuples(index=False):
+        if name in beliefs or name == "group_sd":
+            spread = high - low if name == "mean" else min(high - low, low)
+            parts.append(
+                f"{name} {readable(middle, spread)} (95%: {readable(low, spread)} to {readable(high, spread)})"
+            )
+    return ", ".join(parts).replace("_", " ")
+
+
+def _misfits(result: "CurveResult") -> list[str]:
+    rows, lines = result.constraints, []
+    outliers = rows["outlier_probability"] > 0.5
+    surprising = (rows["surprise"].abs() > _SURPRISING) & ~outliers
+    if outliers.any():
+        lines.append(f"Probably outliers: {list_rows(rows['row'][outliers].tolist())}.")
+    if surprising.any():
+        lines.append(
+            f"More than {_SURPRISING:g} sd from what the other rows predict: {list_rows(rows['row'][surprising].tolist())}. "
+            "Check them, or give them an outlier probability."
+        )
+    if result.runs:
+        lines.append(
+            f"Long runs of rows lie on one side of the curve, at {_stretches(result.runs, result.age_unit)}: it is too "
+            "smooth there, or the rows share an offset."
+        )
+    return lines
+
+
+def summary(result: "CurveResult") -> list[str]:
+    posterior = result.posterior
+    chosen = ", chosen by its evidence" if len(posterior.kernel_evidence) > 1 else ""
+    lines = [
+        f"Drew {len(result.draws):,} curves on {len(result.age):,} ages from {len(result.model.rows):,} constraints, by "
+        f"{posterior.method}. The effective sample size is at least {result.ess.min():,.0f} at every age.",
+        f"The prior has {_KERNELS[result.kernel]}{chosen}: {_hyperparameters(result)}.",
+    ]
+    if posterior.acceptance is not None:
+        lines.append(
+            f"The acceptance rate was {posterior.acceptance:.3g}: 1 proposal in {1 / posterior.acceptance:,.1f}."
+        )
+    if result.model.limit is not None:
+        binds = f"binds at {_stretches(result.binding, result.age_unit)}" if result.binding else "binds nowhere"
+        lines.append(f"The rate limit {binds}.")
+    return lines + _misfits(result)
+
+
+def limits(result: "CurveResult") -> list[str]:
+    lines = [
+        "The bands hold at each age alone. For a change, a mean or a rate, use whole draws.",
+        "Away from the rows the curve returns to its prior, and it cannot show an event that no row sampled.",
+    ]
+    if "length_scale" not in result.posterior.scales or "amplitude" not in result.posterior.scales:
+        lines.append("The band takes the stated amplitude and length scale as certain.")
+    if result.kernel == EVENTS:
+        lines.append("The places of abrupt events were estimated first and then held fixed; their sizes were not.")
+    return lines
+
+
+def diagnostics(result: "CurveResult") -> list[tuple[str, str]]:
+    errors = result.precision[["q025_error", "q50_error", "q975_error"]].div(result.table["sd"], axis="index").max()
+    evidence = "not available" if result.log_evidence is None else f"{result.log_evidence:.2f}"
+    rough = " (approximate)" if result.posterior.log_evidence is None and result.log_evidence is not None else ""
+    tried = ", ".join(f"{kernel} {value:.1f}" for kernel, value in result.posterior.kernel_evidence.items())
+    rows = [
+        ("Sampler", result.posterior.method),
+        ("Smallest effective sample size", f"{result.ess.min():,.0f} of {len(result.draws):,} draws"),
+        (
+            "Largest Monte Carlo error",
+            f"{errors.iloc[1]:.3f} sd for the median, {errors.max():.3f} sd for the 95% band",
+        ),
+        ("Log evidence", evidence + rough),
+        ("Log evidence of each kernel", tried if len(result.posterior.kernel_evidence) > 1 else ""),
+        ("Expected number of outliers", f"{result.constraints['outlier_probability'].sum():.1f}"),
+        ("Largest leave-one-out surprise", f"{result.constraints['surprise'].abs().max():.1f} sd"),
+        ("Long runs of one sign", _stretches(result.runs, result.age_unit) if result.runs else "none"),
+        ("The rate limit binds at", _stretches(result.binding, result.age_unit) if result.binding else ""),
+    ]
+    return [(name, value) for name, value in rows if value]
+
+
+def captions(result: "CurveResult") -> dict[str, str]:
+    """The caption of each figure that this curve has."""
+    figures = {"curve": "The median with its 68% and 95% bands, five draws, and each constraint in its own shape."}
+    if result.kernel not in ("matern12", EVENTS):
+        figures["rate"] = "The rate of change, df/d(age), with its 68% and 95% bands and any limits on it."
+    return figures | {"residuals": "How far each row lies from what the other rows predict for it."}
+
+
+def methods(result: "CurveResult") -> str:
+    limited = " and a limit on its rate of change" if result.model.limit is not None else ""
+    inferred = " Parameters with an interval were inferred, and their uncertainty is in the curve." * bool(
+        len(result.parameters)
+    )
+    return (
+        f"We modelled the record as a Gaussian process under {len(result.model.rows):,} constraints{limited}, following "
+        f"Whiteford et al. (2024), with paleogp {__version__}. The prior had {_KERNELS[result.kernel]}, with "
+        f"{_hyperparameters(result)}.{inferred} We drew {len(result.draws):,} curves from the posterior by "
+        f"{result.posterior.method}; the effective sample size was at least {result.ess.min():,.0f} at every age."
+    )

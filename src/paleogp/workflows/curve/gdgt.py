@@ -1,0 +1,202 @@
+"""A dated core of GDGT samples as the rows of a temperature history.
+
+The samples of one site share most of their calibration error. So each sample's likelihood is narrowed about its
+centre, the core's own scatter is inferred, and the shared error is added back once to every draw.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paleogp.arrays import Bools, Floats
+from paleogp.curve.constraint import Constraint
+from paleogp.curve.diagnostics import stretches
+from paleogp.curve.draws import Draws
+from paleogp.curve.likelihoods import Blend, Density, Range
+from paleogp.curve.posterior import Posterior
+from paleogp.errors import InputError
+from paleogp.gdgt.indices import THRESHOLDS
+from paleogp.io.gdgt_columns import gdgt_schema
+from paleogp.io.read import read_table
+from paleogp.io.record import Run
+from paleogp.io.schema import Column
+from paleogp.io.table import Table
+from paleogp.options.curve import CurveOptions
+from paleogp.options.gdgt import ThermometerOptions
+from paleogp.report import thermometer_text
+from paleogp.workflows.curve.record import Context, Record, with_groups
+from paleogp.workflows.model import describe
+from paleogp.workflows.sst import SampleLikelihoods, sample_likelihoods
+
+_PLAUSIBLE = (-5.0, 55.0)  # °C
+_SAME_PLACE = 0.5  # degrees of latitude or longitude
+
+
+def site_names(names: Sequence[str]) -> list[str]:
+    """One name for each site: `ODP 1172A`, `189-1172D` and `1172` are all `1172`."""
+    drilled = re.compile(
+        r"(?:(?:i?odp|dsdp|site|hole|(?:leg|exp\.?) ?\d+)[ _-]*)*(?:\d{1,3}-)?([a-z]?\d{3,4}) ?(?:hole )?[a-z]?\*?"
+    )
+    seen: dict[str, str] = {}
+    found = (drilled.fullmatch(name.lower()) for name in names)
+    return [
+        one[1].upper() if one else seen.setdefault(name.lower(), name) for one, name in zip(found, names, strict=True)
+    ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Core(Record):
+    """`shared` is the sd of the shared error, and `warm` whether the sample is past the warm end, by row number."""
+
+    shared: dict[int, float]
+    warm: dict[int, bool]
+    extrapolates: bool
+    thermometer: str
+    references: Sequence[str]
+
+    def finish(self, posterior: Posterior, rng: np.random.Generator) -> tuple[Posterior, Context]:
+        """Add one draw of the shared error to each curve. Its size follows the samples' errors down the core."""
+        samples = pd.DataFrame({"age": [row.age for row in self.rows], "number": self.numbers})
+        samples = samples.assign(sd=samples["number"].map(self.shared), warm=samples["number"].map(self.warm))
+        by_age = samples.groupby("age")[["sd", "warm"]].mean()
+        grid = posterior.curve.age
+
+        def along(name: str, window: int) -> Floats:
+            return np.interp(grid, by_age.index, by_age[name].rolling(window, center=True, min_periods=1).mean())
+
+        sites = max(1, len(posterior.model.group_sds))
+        offset = np.convolve(
+            np.pad(along("sd", 11 + len(by_age) // 5), 20, "edge"), np.ones(41) / 41, "valid"
+        ) / np.sqrt(sites)
+        values = posterior.curve.values
+        values += rng.standard_normal((len(values), 1)) * offset
+        reason = "extrapolation" if self.extrapolates else "minima"
+        marked = [(start, end, reason) for start, end, _ in stretches(grid, along("warm", 5) >= 0.5)]
+        lines = [
+            f"The band includes the calibration error that a site's samples share, about {np.median(offset):.1f} °C "
+            "(1 sd). Most of it cancels in a change down the core."
+        ]
+        if marked:
+            share = sum(end - start for start, end, _ in marked) / np.ptp(grid)
+            lines.append(f"{share:.0%} of the curve rests on {reason} past the warmest core top; rests_on marks where.")
+        methods = (
+            f"Each GDGT sample entered as its likelihood for temperature under {self.thermometer}. The calibration "
+            "error that the samples of a site share was taken out of each sample and added once to each curve."
+        )
+        return replace(posterior, curve=Draws(grid, values), moments=None), Context(
+            lines, marked, methods, self.references
+        )
+
+
+def _check_one_site(table: Table) -> None:
+    advice = "give each an offset with --group COLUMN, or its own curve with --by COLUMN"
+    sites = sorted(set(site_names(table.text("site").tolist())) - {""})
+    if len(sites) > 1:
+        listed = ", ".join(sites[:4]) + ", ..." * (len(sites) > 4)
+        raise table.error(f"the table holds {len(sites)} sites ({listed}); {advice}", name="site")
+    for name in ("latitude", "longitude"):
+        places = table.measured(name).values
+        places = places[np.isfinite(places)]
+        if len(places) and np.ptp((places - places[0] + 180) % 360) > _SAME_PLACE:
+            raise table.error(f"the samples come from several places; {advice}", name=name)
+
+
+def _usable(table: Table, samples: SampleLikelihoods, flags: Sequence[str]) -> tuple[Table, Bools]:
+    """The rows that have an age, a temperature and none of the flags. The table's notes list the others."""
+    reasons = {"with no age": np.isnan(table.numbers("age"))}
+    reasons |= {
+        f"with the status {status}": samples.status == status for status in ("invalid", "missing", "no_analogue")
+    }
+    reasons |= {f"flagged by {flag}": samples.flags[flag] for flag in flags if flag in samples.flags}
+    kept = np.ones(len(table), dtype=bool)
+    for reason, wrong in reasons.items():
+        table, kept = table.keep(~np.asarray(wrong)[kept], reason), kept & ~wrong
+    if len(table) < 2:
+        raise table.error(f"fewer than two samples can be used. {' '.join(table.remarks)}")
+    return table, kept
+
+
+def _narrowed(samples: SampleLikelihoods, kept: Bools) -> tuple[list[Blend], Floats]:
+    """Each likelihood drawn in towards its centre, and its sd before that.
+
+    It is squared first, so that a long tail does not move the centre. A third of the sd that core tops leave unshared
+    stays, as a floor under the inferred scatter.
+    """
+    temperatures, cells = samples.temperatures, samples.result.reader.calibration.thermometer.scope.cells
+    # A model that cannot extrapolate is flat beyond its core tops; a sample that is like them lies among them.
+    low, high = (
+        _PLAUSIBLE if samples.extrapolates else (temperatures[cells.start] - 2, temperatures[cells.stop - 1] + 2)
+    )
+    inside = (temperatures >= low) & (temperatures <= high)
+    temperatures, likelihoods = temperatures[inside], samples.likelihoods[kept][:, inside]
+    weights, means, variances = (
+        part.T for part in Density.stack([Density(temperatures, row**2) for row in likelihoods]).mixture()[:3]
+    )
+    weights = weights / weights.sum(axis=1, keepdims=True)
+    centre, factor = np.vecdot(weights, means)[:, None], np.sqrt(2 * (1 - samples.shared_share)) / 3
+    sds = np.sqrt(np.vecdot(likelihoods, (temperatures - centre) ** 2) / likelihoods.sum(axis=1))
+    return list(map(Blend, weights, centre + factor * (means - centre), factor**2 * variances)), sds
+
+
+def read_core(source: Any, options: CurveOptions) -> Core:
+    """The rows of a temperature history, from a table of dated GDGT samples."""
+    flags = [flag.lower() for flag in options.exclude_flags if flag.lower() != "none"]
+    if unknown := set(flags) - set(THRESHOLDS):
+        raise InputError(f"--exclude-flags: {min(unknown)!r} is no flag; use none, or some of {', '.join(THRESHOLDS)}")
+    thermometer = ThermometerOptions.parse({} if options.model is None else {"model": options.model})
+    schema = gdgt_schema(Column("age_sd", error_of="age"), required=["age"])
+    table = with_groups(read_table(source, schema, options).without_excluded(), options)
+    samples = sample_likelihoods(table, thermometer)
+    table, kept = _usable(table, samples, flags)
+    labels = {name: site_names(table.text(name).tolist()) for name in ("group", "by") if name in table}
+    if not labels:
+        _check_one_site(table)
+    for name, given in labels.items():
+        if len(named := set(given) - {""}) == 1:
+            labels[name] = [*named] * len(table)
+        table.refuse(np.array(labels[name]) == "", "the site is blank; fill it in, or exclude the row", name)
+    groups = labels["group"] if len(set(labels.get("group", ()))) > 1 else [None] * len(table)
+    age_sds = np.nan_to_num(table.numbers("age_sd"))
+    table.refuse(age_sds < 0, "an age's sd cannot be negative", "age_sd")
+
+    blends, sds = _narrowed(samples, kept)
+    warm = np.asarray(samples.status == "warm_limit")[kept]
+    if not samples.extrapolates and (~warm).sum() < 2:
+        raise table.error(
+            "nearly every sample is past this model's warm end, and is only a minimum; use the default model"
+        )
+    minima = samples.result.added["sst"].to_numpy()[kept]
+    unshared = np.sqrt(1 - samples.shared_share) * np.median(sds)
+    rows = [
+        Constraint(
+            age, Range(lower=least, lower_sd=unshared) if bound else blend, age_sd=age_sd, group=group, label=label
+        )
+        for age, blend, least, bound, age_sd, group, label in zip(
+            table.numbers("age").tolist(),
+            blends,
+            minima,
+            warm & (not samples.extrapolates),
+            age_sds.tolist(),
+            groups,
+            table.text("label"),
+            strict=True,
+        )
+    ]
+    numbers, calibration = table.rows.tolist(), samples.result.reader.calibration
+    return Core(
+        rows,
+        numbers,
+        Run.of("curve", options, table),
+        table.age_unit,
+        "Sea-surface temperature (°C)",
+        labels.get("by", ()),
+        shared=dict(zip(numbers, np.sqrt(samples.shared_share) * sds, strict=True)),
+        warm=dict(zip(numbers, warm.tolist(), strict=True)),
+        extrapolates=samples.extrapolates,
+        thermometer=describe(calibration),
+        references=list(thermometer_text.REFERENCES[calibration.thermometer.name]),
+    )

@@ -1,0 +1,172 @@
+"""`fit_curve` and `ask`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from paleogp.arrays import Floats
+from paleogp.curve.constraint import Constraint
+from paleogp.curve.draws import Draws
+from paleogp.curve.fit import fit
+from paleogp.curve.grid import regular_grid, resolving_grid
+from paleogp.curve.model import Model
+from paleogp.curve.posterior import Posterior, Request
+from paleogp.curve.prior import Belief, distinct_ages, weak_prior
+from paleogp.curve.update import reweigh
+from paleogp.errors import InputError, PaleoGPError
+from paleogp.io.read import TableSource
+from paleogp.io.record import Run
+from paleogp.io.workbook import expect_sheet
+from paleogp.options.curve import AskOptions, CurveOptions, check_cells
+from paleogp.workflows.curve.answers import Questions, answer_table
+from paleogp.workflows.curve.record import Record, read_record
+from paleogp.workflows.curve.result import CurveResult
+from paleogp.workflows.curve.several import CurveSet
+from paleogp.workflows.load import load
+from paleogp.workflows.result import PathLike, Result
+
+
+def fit_curve(table: TableSource | Sequence[Constraint], **options: Any) -> Any:
+    """A curve through time from a table of constraints, or from a list of `Constraint` objects.
+
+    The options are those of `paleogp curve`. It returns a `CurveResult`, or with `by` a `CurveSet` of them.
+    """
+    chosen = CurveOptions.parse(options)
+    if chosen.proxy:
+        from paleogp.workflows.curve.gdgt import read_core
+
+        record: Record = read_core(table, chosen)
+    else:
+        record = read_record(table, chosen)
+    if chosen.update is not None:
+        return _updated(_saved(chosen.update), record, chosen)
+    if not chosen.by:
+        return _fitted(record, chosen)
+    curves = {}
+    for name in sorted(set(record.by)):
+        try:
+            curves[name] = _fitted(record.part(name), chosen)
+        except PaleoGPError as error:
+            raise type(error)(f"{chosen.by} {name}: {error}") from None
+    return CurveSet(chosen.by, curves, record.run)
+
+
+def _beliefs(options: CurveOptions) -> dict[str, Belief]:
+    stated = {name: getattr(options, name) for name in ("amplitude", "length_scale", "mean", "scatter")}
+    beliefs = {name: Belief(value) for name, value in stated.items() if value is not None}
+    for name, (centre, spread) in options.hyperprior.items():
+        beliefs[name] = Belief(centre, spread if name == "mean" else math.log(spread))
+    return beliefs
+
+
+def _grid(record: Record, options: CurveOptions) -> Floats:
+    if options.grid:
+        return regular_grid(*options.grid)
+    ages = distinct_ages(record.rows)
+    if len(ages) < 2:
+        raise InputError("every row has the same age, so they do not say where to draw the curve; give --grid")
+    return resolving_grid(ages, options.length_scale, refine=options.max_rate is None)
+
+
+def _request(options: CurveOptions, grid: Floats) -> Request:
+    """What to ask of the sampler, once everything that can fail early has been checked."""
+    request = Request(*options.sizes, options.max_time)
+    try:
+        check_cells(request.draws, len(grid))
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    expect_sheet(request.draws, len(grid))
+    trial = Questions()
+    trial.curve, trial.ess = Draws(grid, np.zeros((1, len(grid)))), np.ones(1)
+    trial.answer(options)
+    return request
+
+
+def _result(posterior: Posterior, record: Record, options: CurveOptions, rng: np.random.Generator) -> CurveResult:
+    posterior, context = record.finish(posterior, rng)
+    result = CurveResult(posterior, record, context)
+    result.answers = result.answer(options)
+    return result
+
+
+def _fitted(record: Record, options: CurveOptions) -> CurveResult:
+    grid, rng = _grid(record, options), np.random.default_rng(options.seed)
+    request = _request(options, grid)
+    max_rate = options.max_rate and list(zip(*options.max_rate, strict=True))
+    prior = weak_prior(record.rows, grid, options.kernel, _beliefs(options))
+    model = Model(record.rows, record.names, grid, max_rate, prior)
+    return _result(fit(model, request, rng, options.sampler == "rejection"), record, options, rng)
+
+
+def _saved(source: PathLike | Result) -> Any:
+    saved = source if isinstance(source, Result) else load(source)
+    if not isinstance(saved, CurveResult | CurveSet):
+        raise InputError(f"{source!s:.80}: this does not hold a curve's draws; save them with paleogp curve -o FILE.nc")
+    return saved
+
+
+def _updated(old: CurveResult | CurveSet, new: Record, options: CurveOptions) -> CurveResult:
+    """The saved draws weighed by the new rows, or fresh draws under the saved prior if too few of them would count."""
+    if isinstance(old, CurveSet) or old.context.methods:
+        raise InputError("--update takes one curve from a table of constraints; refit these with the new rows added")
+    if new.age_unit and old.age_unit and new.age_unit != old.age_unit:
+        raise InputError(
+            f"the new ages are in {new.age_unit} and the saved curve's in {old.age_unit}; convert the table"
+        )
+    if not {"draws", "min_ess"} & options.model_fields_set:
+        options = options.model_copy(update={"draws": len(old.draws)})
+    rng, request = np.random.default_rng(options.seed), _request(options, old.age)
+    last = max(old.record.numbers)
+    note = f"The saved curve has {len(old.record.rows):,} rows. Results number the new rows on from its last, {last}."
+    record = replace(
+        old.record,
+        rows=[*old.record.rows, *new.rows],
+        numbers=[*old.record.numbers, *(last + number for number in new.numbers)],
+        run=replace(new.run, inputs=(*old.run.inputs, *new.run.inputs), notes=(*new.run.notes, note)),
+        age_unit=old.age_unit or new.age_unit,
+    )
+    prior = old.model.prior
+    if not prior.scales["group_sd"].spread:
+        offsets = weak_prior(
+            record.rows, old.age, prior.kernel, {"mean": prior.mean, "amplitude": prior.scales["amplitude"]}
+        )
+        prior = replace(prior, scales={**prior.scales, "group_sd": offsets.scales["group_sd"]})
+    names = [*(f"saved {name}" for name in old.record.names), *(f"new {name}" for name in new.names)]
+    model = Model(record.rows, names, old.age, old.model.max_rate, prior)
+    posterior = reweigh(old.posterior, new.rows, model, request, rng)
+    if posterior is None:
+        posterior = fit(model, request, rng, options.sampler == "rejection")
+        posterior.method += ", as the saved draws could not carry the new rows"
+    return _result(posterior, record, options, rng)
+
+
+class Answers(Result):
+    """One row for each question."""
+
+    title = "Answers"
+
+    def __init__(self, table: pd.DataFrame, lines: list[str], run: Run) -> None:
+        self.table, self.lines, self.run = table, lines, run
+
+    def summary(self) -> list[str]:
+        return self.lines
+
+
+def ask(draws: PathLike | CurveResult | CurveSet, **options: Any) -> Answers:
+    """Answer questions from saved draws. The options are those of `paleogp ask`."""
+    chosen = AskOptions.parse(options)
+    if not chosen.questions():
+        raise InputError("ask a question, such as --change AGE,AGE; paleogp ask --help lists them")
+    saved = _saved(draws)
+    run = Run.of("ask", chosen, *([] if isinstance(draws, Result) else [Path(draws)]))
+    if isinstance(saved, CurveResult):
+        answers = saved.answer(chosen)
+        return Answers(answer_table(answers), list(map(str, answers)), run)
+    grouped = {name: curve.answer(chosen) for name, curve in saved.items()}
+    table = saved.stacked({name: answer_table(answers) for name, answers in grouped.items()})
+    return Answers(table, [f"{name}: {answer}" for name, answers in grouped.items() for answer in answers], run)

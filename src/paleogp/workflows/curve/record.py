@@ -1,0 +1,227 @@
+"""Read a constraint table into the rows of a curve."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import MISSING, dataclass, fields, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from paleogp.curve.constraint import Constraint
+from paleogp.curve.likelihoods import KINDS, Density, Likelihood
+from paleogp.curve.posterior import Posterior
+from paleogp.errors import InputError
+from paleogp.io.read import TableSource, read_table
+from paleogp.io.record import Run
+from paleogp.io.schema import AGE, Column, Schema
+from paleogp.io.table import Table, list_rows
+from paleogp.options.base import TableOptions
+from paleogp.options.curve import MAX_CONSTRAINTS, CurveOptions
+
+_TABLED = {name: kind for name, kind in KINDS.items() if kind.in_tables}
+_COLUMNS = (
+    replace(AGE, required=True),
+    Column("age_end", ("end age",)),
+    Column("age_sd", error_of="age"),
+    Column("kind", text=True),
+    Column("on", text=True),
+    Column("value", ("y", "constraint"), beside_error=True),
+    Column("sd", error_of="value"),
+    Column("df", ("dof", "degrees of freedom")),
+    Column("lower", ("lower bound",)),
+    Column("upper", ("upper bound",)),
+    Column("lower_sd", error_of="lower"),
+    Column("upper_sd", error_of="upper"),
+    Column("file", text=True),
+    Column("column", text=True),
+    Column("outlier", ("outlier probability",)),
+    Column("outlier_width"),
+    Column("group", text=True),
+    Column("group_sd", error_of="group"),
+    Column("scatter", text=True),
+    Column("label", text=True),
+)
+# A new kind's parameters become columns without being listed above.
+_MORE = {one.name for kind in _TABLED.values() for one in fields(kind)} - {column.name for column in _COLUMNS}
+SCHEMA = Schema((*_COLUMNS, *map(Column, sorted(_MORE))), one_of=(("value", "lower", "upper", "file", *sorted(_MORE)),))
+_FROM_FILES = ("density", "samples")
+_SYNONYMS = {"": "normal", "gaussian": "normal", "t": "student", "student-t": "student", "student t": "student"}
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a proxy adds to the account of its curve. `marked` lists stretches as (start, end, what they rest on)."""
+
+    lines: Sequence[str] = ()
+    marked: Sequence[tuple[float, float, str]] = ()
+    methods: str = ""
+    references: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Record:
+    """Rows for one curve or, with `by`, for several. `numbers` are the rows' places in their table."""
+
+    rows: Sequence[Constraint]
+    numbers: Sequence[int]
+    run: Run
+    age_unit: str | None = None
+    quantity: str = "Value"
+    by: Sequence[str] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """What messages call each row."""
+        return [
+            f"row {n} ({row.label})" if row.label else f"row {n}"
+            for n, row in zip(self.numbers, self.rows, strict=True)
+        ]
+
+    def finish(self, posterior: Posterior, rng: np.random.Generator) -> tuple[Posterior, Context]:
+        """The posterior as it is reported. A proxy adds its calibration's error here."""
+        return posterior, Context()
+
+    def part(self, name: str) -> Self:
+        """The rows of one curve."""
+        own = [index for index, label in enumerate(self.by) if label == name]
+        return replace(self, rows=[self.rows[i] for i in own], numbers=[self.numbers[i] for i in own], by=())
+
+
+def _side_tables(table: Table, options: CurveOptions, opened: list[Path]) -> Callable[[str, str, str], Likelihood]:
+    """A reader of the densities and ensembles that rows point to. Each file is read once."""
+
+    @cache
+    def whole(file: str, column: str) -> Table:
+        opened.append(path := table.folder / file)
+        chosen = TableOptions(encoding=options.encoding, column={"wanted": column})
+        return read_table(path, Schema((Column("wanted", required=True),)), chosen)
+
+    first_column: dict[str, str] = {}
+
+    @cache
+    def read(kind: str, file: str, column: str) -> Likelihood:
+        if not file or not column:
+            raise InputError(f"a {kind} row needs a file and a column")
+        side = whole(file, first_column.setdefault(file, column)).with_column("wanted", column, "the row")
+        if kind == "samples":
+            return Density.from_samples(side.numbers("wanted"))
+        if side.match.positions["wanted"] == 0:
+            raise InputError(f"{file}: the first column must hold the values, and {column!r} their densities")
+        values = side.with_column("values", side.headers[0].text, "the row").numbers("values")
+        given = ~np.isnan(side.numbers("wanted"))
+        return Density(values[given], side.numbers("wanted")[given])
+
+    return read
+
+
+def _likelihood(
+    kind: str, cells: dict[str, Any], side: Callable[[str, str, str], Likelihood], table: Table
+) -> Likelihood:
+    if kind in _FROM_FILES:
+        return side(kind, cells.get("file", ""), cells.get("column", ""))
+    if kind not in _TABLED:
+        raise InputError(f"the kind {kind!r} is unknown; use one of {', '.join([*_TABLED, *_FROM_FILES])}")
+    for one in fields(KINDS[kind]):
+        if one.name not in cells and one.default is MISSING:
+            lack = f"its {one.name} is blank" if one.name in table else f"the table has no column {one.name}"
+            remedy = "; give it, or use --missing-sd" if one.name == "sd" else ""
+            raise InputError(f"a {kind} row needs {one.name}, and {lack}{remedy}")
+    return KINDS[kind](**{one.name: cells[one.name] for one in fields(KINDS[kind]) if one.name in cells})
+
+
+_NUMBERS = [column.name for column in SCHEMA.columns if not column.text]
+_PASSED_ON = [one.name for one in fields(Constraint) if one.name != "likelihood"]
+
+
+def _kinds(table: Table) -> list[str]:
+    """Each row's kind. A blank one is normal, or a range where the row has bounds and no value."""
+    bounded = np.isnan(table.numbers("value")) & ~(np.isnan(table.numbers("lower")) & np.isnan(table.numbers("upper")))
+    stated = (
+        kind.lower() or ("range" if bounds else "") for kind, bounds in zip(table.text("kind"), bounded, strict=True)
+    )
+    return [_SYNONYMS.get(kind, kind) for kind in stated]
+
+
+def _cells(table: Table, options: CurveOptions, measured: np.ndarray) -> tuple[list[dict[str, Any]], list[str]]:
+    """Each row's filled cells by name, and a note of the errors that were filled in."""
+    columns: dict[str, np.ndarray] = {
+        name: table.numbers(name) if name in _NUMBERS else table.text(name) for name in table.names if name != "by"
+    }
+    notes = []
+    if options.missing_sd is not None:
+        sd = table.numbers("sd")
+        lacking = measured & (np.isnan(sd) | (sd == 0))
+        if options.missing_sd == "median" and not (sd > 0).any():
+            raise table.error("no row has an sd to take the median of; give --missing-sd a number")
+        filled = np.median(sd[sd > 0]) if options.missing_sd == "median" else options.missing_sd
+        columns["sd"] = np.where(lacking, filled, sd)
+        notes += [f"Gave sd {filled:g} to {lacking.sum():,} without one: {list_rows(table.rows[lacking])}."] * bool(
+            lacking.any()
+        )
+    if "scatter" in columns:
+        spelled = np.char.lower(columns["scatter"].astype(str))
+        off = np.isin(spelled, ("0", "0.0", "no", "false"))
+        table.refuse(
+            ~off & ~np.isin(spelled, ("", "1", "1.0", "yes", "true")),
+            "write 0 to exempt a row from the scatter, or leave it blank",
+            "scatter",
+        )
+        columns["scatter"] = ~off
+    if "on" in columns:
+        columns["on"] = np.char.lower(columns["on"].astype(str))
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [
+        {name: cell for name, cell in zip(columns, row, strict=True) if cell != "" and cell == cell} for row in rows
+    ], notes
+
+
+def with_groups(table: Table, options: CurveOptions) -> Table:
+    """The table with the columns that `--group` and `--by` name, and within the limit on rows."""
+    if len(table) > MAX_CONSTRAINTS:
+        raise table.error(f"there are {len(table):,} rows, and a curve takes at most {MAX_CONSTRAINTS:,}")
+    for name in ("group", "by"):
+        if header := getattr(options, name):
+            table = table.with_column(name, header, f"--{name}")
+    return table
+
+
+def read_record(source: TableSource | Sequence[Constraint], options: CurveOptions) -> Record:
+    """The constraints of a table, or of a list of objects."""
+    if isinstance(source, list | tuple):
+        if not source or not all(isinstance(row, Constraint) for row in source):
+            raise InputError("give a table, or a list of one or more Constraint objects")
+        if options.by or options.group or options.where:
+            raise InputError("by, group and where name a table's columns; give each Constraint its own group")
+        return Record(source, range(1, len(source) + 1), Run.of("curve", options), options.age_unit)
+
+    table = with_groups(read_table(source, SCHEMA, options).without_excluded(), options)  # type: ignore[arg-type]
+    empty = np.isin(_kinds(table), ("normal", "student")) & np.isnan(table.numbers("value"))
+    if empty.all():
+        raise table.error("no row has a value" if "value" in table else "normal and student rows need a column value")
+    table = table.keep(~empty, "with no value")
+    table.refuse(np.isnan(table.numbers("age")), "the age is blank; fill it in, or exclude the row", "age")
+    if "by" in table:
+        table.refuse(table.text("by") == "", "the group is blank; fill it in, or exclude the row", "by")
+    kinds = _kinds(table)
+    cells, notes = _cells(table, options, np.isin(kinds, ("normal", "student")))
+    opened: list[Path] = []
+    side, rows = _side_tables(table, options, opened), []
+    for index, (kind, row) in enumerate(zip(kinds, cells, strict=True)):
+        try:
+            likelihood = _likelihood(kind, row, side, table)
+            rows.append(Constraint(likelihood=likelihood, **{name: row[name] for name in _PASSED_ON if name in row}))
+        except InputError as error:
+            advice = ", or use --missing-sd" * (row.get("sd", math.nan) == 0)
+            raise table.error(f"{error}{advice}", index) from None
+    run = Run.of("curve", options, table, *opened)
+    header = table.header("value") if "value" in table else "value"
+    return Record(
+        rows,
+        table.rows.tolist(),
+        replace(run, notes=(*run.notes, *notes)),
+        table.age_unit,
+        "Value" if header.lower() == "value" else header,
+        table.text("by").tolist() if "by" in table else (),
+    )

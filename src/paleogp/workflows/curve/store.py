@@ -1,0 +1,121 @@
+"""Curves as `.nc` files: the draws in ArviZ's layout, and the model that gave them, so that rows can be added later."""
+
+import json
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from paleogp.curve.constraint import Constraint
+from paleogp.curve.draws import Draws
+from paleogp.curve.likelihoods import KINDS
+from paleogp.curve.model import Model
+from paleogp.curve.posterior import Posterior
+from paleogp.curve.prior import Belief, Prior
+from paleogp.io.stored import Stored, dataset_table, table_dataset
+from paleogp.workflows.curve.answers import Answer
+from paleogp.workflows.curve.record import Context, Record
+from paleogp.workflows.curve.result import CurveResult
+from paleogp.workflows.curve.several import CurveSet
+
+_SAMPLED = ("method", "log_evidence", "acceptance", "kernel_evidence")
+
+
+def _row_fields(row: Constraint) -> dict[str, Any]:
+    own = {one.name: getattr(row, one.name) for one in fields(row) if getattr(row, one.name) != one.default}
+    return own | {
+        "likelihood": {"kind": row.likelihood.kind}
+        | {f.name: getattr(row.likelihood, f.name) for f in fields(row.likelihood)}
+    }
+
+
+def _row(saved: dict[str, Any]) -> Constraint:
+    likelihood = saved.pop("likelihood")
+    return Constraint(likelihood=KINDS[likelihood.pop("kind")](**likelihood), **saved)
+
+
+def store_curve(result: CurveResult) -> Stored:
+    posterior, record, model = result.posterior, result.record, result.model
+    chains = next(count for count in (4, 2, 1) if len(result.draws) % count == 0)
+
+    def by_chain(draws: np.ndarray, *more: str) -> tuple[tuple[str, ...], np.ndarray]:
+        return ("chain", "draw", *more), draws.reshape(chains, len(draws) // chains, *draws.shape[1:])
+
+    drawn = {"curve": by_chain(result.draws, "age")} | {name: by_chain(one) for name, one in posterior.scales.items()}
+    places: dict[str, Any] = {"chain": np.arange(chains), "draw": np.arange(len(result.draws) // chains)}
+    places["age"] = ("age", result.age, {"units": result.age_unit} if result.age_unit else {})
+    if model.mean_effects:
+        drawn["mean"] = by_chain(result.parameter_draws["mean"])
+    if model.group_sds:
+        drawn["offset"], places["group"] = (
+            by_chain(posterior.effects[:, model.mean_effects :], "group"),
+            list(model.group_sds),
+        )
+    definition = {
+        "rows": [_row_fields(row) for row in record.rows],
+        "numbers": list(record.numbers),
+        "age_unit": record.age_unit,
+        "quantity": record.quantity,
+        "max_rate": model.max_rate,
+        "prior": asdict(model.prior),
+        "context": asdict(result.context),
+        "sampled": {name: getattr(posterior, name) for name in _SAMPLED},
+        "evidence": result.log_evidence,
+        "answers": [asdict(answer) | {"draws": []} for answer in result.answers],
+    }
+    text = json.dumps(definition, default=lambda value: np.asarray(value).tolist())
+    groups = {
+        "/": table_dataset(result.table, "row"),
+        "posterior": xr.Dataset(drawn, places),
+        "precision": table_dataset(result.precision, "row"),
+        "constraints": table_dataset(result.constraints, "constraint"),
+        "model": xr.Dataset({"definition": text}),
+    }
+    return Stored("curve", groups)
+
+
+def load_curve(stored: Stored, prefix: str = "") -> CurveResult:
+    """The inverse of `store_curve`. `prefix` picks one curve of a set."""
+    saved = json.loads(stored.groups[prefix + "model"]["definition"].item())
+    drawn = stored.groups[prefix + "posterior"]
+    flat = {str(name): one.to_numpy().reshape(-1, *one.shape[2:]) for name, one in drawn.data_vars.items()}
+    precision = dataset_table(stored.groups[prefix + "precision"])
+    record = Record(list(map(_row, saved["rows"])), saved["numbers"], stored.run, saved["age_unit"], saved["quantity"])
+    scales = {name: Belief(*belief) for name, belief in saved["prior"]["scales"].items()}
+    prior = Prior(saved["prior"]["kernel"], Belief(*saved["prior"]["mean"]), scales, saved["prior"]["events"])
+    curve = Draws(drawn["age"].to_numpy(), flat.pop("curve"))
+    effects = np.empty((len(curve.values), 0))
+    effects = np.column_stack([flat.pop("mean", effects) - prior.mean.centre, flat.pop("offset", effects)])
+    model = Model(record.rows, record.names, curve.age, saved["max_rate"], prior)
+    unseen = np.empty((0, 1))  # the rows' diagnostics are stored, so the draws behind them are not
+    posterior = Posterior(
+        model,
+        curve,
+        precision["ess"].to_numpy(),
+        effects=effects,
+        row_values=unseen,
+        row_scatter=unseen,
+        scales=flat,
+        **saved["sampled"],
+    )
+    result = CurveResult(posterior, record, Context(**saved["context"]))
+    result.table, result.precision = dataset_table(stored.groups[prefix + "summary" if prefix else "/"]), precision
+    result.constraints, result.log_evidence = dataset_table(stored.groups[prefix + "constraints"]), saved["evidence"]
+    result.answers = [Answer(**answer) for answer in saved["answers"]]
+    return result
+
+
+def store_curves(results: CurveSet) -> Stored:
+    """Curve i of the set has the groups of a single curve, each named `curveI_NAME`."""
+    groups = {"/": table_dataset(results.table, "row")}
+    for index, result in enumerate(results.values()):
+        own = store_curve(result).groups
+        groups |= {f"curve{index}_{'summary' if name == '/' else name}": group for name, group in own.items()}
+    return Stored("curves", groups, {"by": results.by, "names": json.dumps(list(results))})
+
+
+def load_curves(stored: Stored) -> CurveSet:
+    names = json.loads(stored.attributes["names"])
+    curves = {name: load_curve(stored, f"curve{index}_") for index, name in enumerate(names)}
+    return CurveSet(stored.attributes["by"], curves, stored.run)
