@@ -147,11 +147,12 @@ def text_grids(path: Path, content: bytes, encoding: str) -> list[Grid]:
     skipped = preamble.group() if preamble else ""
     text, first_row = text[len(skipped) :], len(re.findall(r"\r*\n|\r", skipped)) + 1
     grids = []
-    for separator in ",\t;| ":
+    for separator in "\t;,| ":
         try:
             head = list(itertools.islice(_records(text, separator), HEAD_ROWS))
         except csv.Error:
             continue
         if separator == "," or any(len(row) > 1 for row in head):
             grids.append(Grid(head, partial(_text_body, path, text, separator), first_row, separator=separator))
-    return grids
+    # The likeliest comes first: the one that parts most rows. Commas also mark decimals, and spaces part words.
+    return sorted(grids, key=lambda grid: (grid.separator == " ", -sum(len(row) > 1 for row in grid.head)))

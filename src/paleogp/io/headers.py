@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 _SYMBOLS = str.maketrans(
     {"δ": "d", "∂": "d", "σ": " sigma ", "′": "'", "’": "'", "‘": "'", "`": "'", "ʹ": "'", "±": " plusminus "}
@@ -25,17 +25,20 @@ _FILLER = re.compile(
 )
 
 
+@lru_cache(4096)
 def plain(text: str) -> str:
     """Lower case, with one spelling for the symbols that headers use."""
     text = unicodedata.normalize("NFKC", text.replace("´", "'").replace("º", "°")).lower()
     return re.sub(r"\+/?[-−]", "±", text).replace("delta", "d").translate(_SYMBOLS).strip()
 
 
+@lru_cache(4096)
 def words(text: str) -> str:
     """The letters and digits of `text`, in runs parted by single spaces."""
     return " ".join(re.findall(r"[^\W_]+", plain(text)))
 
 
+@lru_cache(4096)
 def key(text: str) -> str:
     """`text` without case, spacing or punctuation."""
     return words(text).replace(" ", "")
@@ -53,6 +56,7 @@ def _sigmas(text: str) -> float | None:
     return 1.96 if _INTERVAL.search(text) else None
 
 
+@lru_cache(4096)
 def _stem(text: str) -> str:
     text = _GLUED.sub(" ", words(re.sub(r"°\s*[CNE]\b", " ", text, flags=re.IGNORECASE)))
     for marker in (_STATED, _INTERVAL, _VAGUE):

@@ -78,14 +78,19 @@ def _best_layout(path: Path, content: bytes, schema: Schema, options: TableOptio
     if options.sheet is not None and not workbook:
         raise InputError(f"{path}: --sheet is for workbooks, and this is a text file")
     grids = workbook_grids(path, content, options.sheet) if workbook else text_grids(path, content, options.encoding)
-    layouts = [layout for grid in grids if (layout := find_layout(grid, schema, options.column))]
+    layouts = []
+    for grid in grids:
+        if layout := find_layout(grid, schema, options.column):
+            layouts.append(layout)
+            if layout.score[0] and not workbook:
+                break
     if not layouts:
         raise InputError(f"{path}: the {'sheet' if options.sheet else 'file'} is empty")
     fitting = [layout for layout in layouts if layout.score[0] and any(map(any, layout.grid.head[layout.start :]))]
     if workbook and len(fitting) > 1:
         sheets = ", ".join(repr(layout.grid.sheet) for layout in fitting)
         raise InputError(f"{path}: several sheets fit: {sheets}; choose one with --sheet")
-    best = max(fitting or layouts, key=lambda layout: (layout.score, layout.grid.separator != " ", len(layout.headers)))
+    best = max(fitting or layouts, key=lambda layout: (layout.grid.separator != " ", layout.score))
     if best.match.missing:
         raise _lacking(_name(path, best), best.headers, best.match)
     return best

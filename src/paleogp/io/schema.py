@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from paleogp.errors import InputError
 from paleogp.io.headers import Header, key
@@ -22,6 +23,11 @@ class Column:
     """Of several headers that fit equally well take the first. Otherwise the reader asks."""
     beside_error: bool = False
     """If no header fits, take the one unknown column that has an uncertainty, such as `d7Li` before `2s`."""
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The name and the spellings, as headers are compared."""
+        return [key(spelling) for spelling in (self.name, *self.spellings)]
 
 
 @dataclass
@@ -112,8 +118,7 @@ def _choose(column: Column, ranks: Mapping[int, tuple[int, ...]], headers: Seque
 
 
 def _rank(column: Column, header: Header) -> tuple[int, ...] | None:
-    spellings = [key(spelling) for spelling in (column.name, *column.spellings)]
-    fits = [(spellings.index(name), level // 2) for level, name in enumerate(header.keys) if name in spellings]
+    fits = [(column.keys.index(name), level // 2) for level, name in enumerate(header.keys) if name in column.keys]
     return min(fits, default=None)
 
 
@@ -164,11 +169,11 @@ def match(schema: Schema, headers: Sequence[Header], named: Mapping[str, str]) -
     """Find the schema's columns. `named` is the user's own mapping from names to headers."""
     found = Match()
     settled = _take_named(schema, headers, named, found)
+    given = set(found.positions)
     for family in schema.families:
         family(headers, found)
-    for name in settled - {name for name in settled for given in named if key(given) == key(name) and named[given]}:
-        if name not in found.sigmas:
-            found.positions.pop(name, None)
+    for name in settled - given:
+        found.positions.pop(name, None)
     wanted = [column for column in schema.columns if column.name not in settled | set(found.positions)]
     for column in wanted:
         if not column.error_of:
