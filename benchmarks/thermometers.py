@@ -73,7 +73,8 @@ def predict():
         found, time = timed(lambda name=name: paleogp.estimate_sst(table, model=name, extrapolate=True).table, 3)
         target = 3 if name in ("optimal", "mixture") else None
         show(f"100,000 samples: {name}, the whole table, s", time)
-        show(f"100,000 samples: {name}, times as fast as the faster of those", min(whole, pieces) / time, target)
+        show(f"100,000 samples: {name}, times as fast as the one call", whole / time, target)
+        show(f"100,000 samples: {name}, times as fast as the pieces", pieces / time, target)
         if name == "optimal":
             show(
                 "100,000 samples: optimal's largest difference from it, °C", np.abs(found.sst - mean - ours.mean).max()
@@ -83,7 +84,8 @@ def predict():
 def commands():
     with tempfile.TemporaryDirectory() as folder:
         table, out = Path(folder, "samples.csv"), Path(folder, "out.csv")
-        show("sst on 30 samples, s", command("sst", fetch("Demo.csv"), "-o", out).wall, at_most=1)
+        samples(30).to_csv(table, index=False)
+        show("sst on 30 samples, s", command("sst", table, "-o", out).wall, at_most=1)
         for name in ("mixture", "forward"):
             cost = command("sst", fetch("Ancient_Data_Compilation.csv"), "--model", name, "-o", out)
             show(f"sst on 12,256 ancient samples, {name}, s", cost.wall, at_most=2)

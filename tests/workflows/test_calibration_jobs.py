@@ -80,7 +80,7 @@ def test_validation_scores_agree_with_a_fit_by_hand(tmp_path):
     assert scores.rmse["tex86h"] == pytest.approx(np.sqrt(np.mean(error**2)), abs=0.01)
     assert scores.bias_below_5["tex86h"] == pytest.approx(error[CORE_TOPS.SST < 5].mean(), abs=0.01)
     result.save(tmp_path / "scores.html", tmp_path / "scores.xlsx")
-    assert len(pd.read_excel(tmp_path / "scores.xlsx", "predictions", engine="calamine")) == 5 * 150
+    assert len(pd.read_excel(tmp_path / "scores.xlsx", "predictions", engine="openpyxl")) == 5 * 150
 
 
 def test_random_folds_flatter_where_whole_groups_do_not():
@@ -126,7 +126,7 @@ def test_samples_lie_along_the_map_by_temperature(tmp_path):
     alone = paleogp.diffusion_map(world.samples(amounts[[1]]), core_tops=CORE_TOPS, components=3)
     assert alone.table.dc2[0] == pytest.approx(result.table.dc2[1])
     result.save(tmp_path / "map.html", tmp_path / "map.xlsx")
-    assert len(pd.read_excel(tmp_path / "map.xlsx", "core tops", engine="calamine")) == 150
+    assert len(pd.read_excel(tmp_path / "map.xlsx", "core tops", engine="openpyxl")) == 150
 
 
 def test_the_default_map_is_of_op1(published):

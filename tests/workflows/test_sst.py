@@ -93,7 +93,7 @@ def test_every_format_is_written_and_the_densities_match_the_table(path, tmp_pat
     table = pd.read_csv(outputs[0])
     with xr.open_dataset(outputs[1]) as stored:
         np.testing.assert_allclose((stored.sst_density * stored.sst_grid).integrate("sst_grid"), table.sst, atol=1e-4)
-    np.testing.assert_allclose(pd.read_excel(outputs[2], engine="calamine").sst, table.sst)
+    np.testing.assert_allclose(pd.read_excel(outputs[2], engine="openpyxl").sst, table.sst)
     assert "20 ± 8" in outputs[3].read_text(encoding="utf-8")
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from paleogp import progress
 from paleogp.arrays import Floats, Ints
 from paleogp.gdgt import grid
-from paleogp.gdgt.censoring import incomplete_groups
+from paleogp.gdgt.censoring import MOST_NODES, incomplete_groups
 from paleogp.gdgt.indices import tex86
 from paleogp.gdgt.thermometer import Thermometer
 from paleogp.parallel import chunks, serial_blas, thread_map
 
-_ROWS = 512
+_ROWS = MOST_NODES
 _PIECES = 128  # Between two reports of progress.
 
 
@@ -31,7 +31,7 @@ def assess(thermometer: Thermometer, fractions: Floats, limit: float, take: Call
     whole = (fractions >= 0 if thermometer.takes_zeros else fractions > 0).all(axis=1)
     complete, partial = np.flatnonzero(whole), np.flatnonzero(~whole)
     pieces = [complete[rows] for rows in chunks(len(complete), _ROWS)]
-    pieces += [partial[rows] for rows in incomplete_groups(fractions[partial], _ROWS)]
+    pieces += [partial[rows] for rows in incomplete_groups(fractions[partial])]
 
     def work(rows: Ints) -> None:
         if np.take(whole, rows[0]):
@@ -45,6 +45,8 @@ def assess(thermometer: Thermometer, fractions: Floats, limit: float, take: Call
         probabilities, distance, values = ((weights @ part.reshape(*nodes.shape[:2], -1))[:, 0] for part in parts)
         take(Assessment(rows, probabilities, distance[:, 0], values[:, 0]))
 
+    # Once it has freed a large block, glibc keeps smaller ones for reuse. Without this, page faults double the time.
+    np.empty(30 << 20, np.uint8)
     with progress.task("Reading temperatures") as update, serial_blas():
         for batch in chunks(len(pieces), _PIECES):
             thread_map(work, pieces[batch])

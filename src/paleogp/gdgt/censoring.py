@@ -1,7 +1,8 @@
 """Integration over the compounds of a sample that were below detection (zero) or not measured (NaN)."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import product
 
 import numpy as np
 
@@ -10,13 +11,25 @@ from paleogp.gdgt.composition import close, pivot_basis, to_pivot
 from paleogp.gdgt.core_tops import CoreTops
 from paleogp.gdgt.grid import softmax
 
+MOST_NODES = 384
 _DEPTH = 5.0  # A censored value is sought down to exp(−5) of the limit.
 _DEGREES = 5
 
 
-def node_count(amounts: Floats) -> int:
-    """The number of completions of each row. All rows lack the same compounds."""
-    return 32 if np.sum(~(amounts[0] > 0)) == 1 else 256
+@cache
+def _rule(censored: tuple[bool, ...]) -> tuple[Floats, Floats]:
+    """Nodes in the unit cube, with a dimension for each absent compound, and their weights."""
+    if all(censored) and len(censored) <= 2:
+        nodes, weights = np.polynomial.legendre.leggauss(13)
+        levels, shares = (np.array(list(product(values, repeat=len(censored)))) for values in (nodes, weights))
+        return (levels + 1) / 2, shares.prod(axis=1)
+    count = 32 if len(censored) == 1 else MOST_NODES
+    steps = np.r_[1 / count, np.sqrt([2, 3, 5, 7])][: len(censored)]
+    return (np.arange(count)[:, None] + 0.5) * steps % 1, np.ones(count)
+
+
+def _rule_of(row: Floats) -> tuple[Floats, Floats]:
+    return _rule(tuple(row[~(row > 0)] == 0))
 
 
 @dataclass(frozen=True)
@@ -53,14 +66,14 @@ class Spread:
         covariance = np.linalg.inv(precision[~known][:, ~known])
         expected = centre[~known] - (logs - centre[known]) @ precision[known][:, ~known] @ covariance
 
-        count = node_count(amounts)
-        levels = (np.arange(count)[:, None] + 0.5) * np.r_[1 / count, np.sqrt([2, 3, 5, 7])][: len(covariance)] % 1
+        levels, weights = _rule_of(amounts[0])
         censored = amounts[0, ~known] == 0
         below = np.log(limit / (1 - limit)) - _DEPTH * levels**2
         anywhere = expected[:, None] + np.sqrt(np.diag(covariance)) * np.log(levels / (1 - levels))
-        nodes = np.empty((len(amounts), count, 6))
+        nodes = np.empty((len(amounts), len(levels), 6))
         nodes[..., known], nodes[..., ~known] = logs[:, None], np.where(censored, below, anywhere)
-        return softmax(nodes), np.log(np.where(censored, levels, 1 / (levels * (1 - levels)))).sum(axis=1)
+        stretch = np.where(censored, levels, 1 / (levels * (1 - levels))).prod(axis=1)
+        return softmax(nodes), np.log(weights * stretch)
 
     def fill(self, amounts: Floats, limit: float, random: np.random.Generator | None = None) -> Floats:
         """Fractions with each absent value at its expected logarithm or, with `random`, drawn."""
@@ -77,12 +90,12 @@ class Spread:
         return filled
 
 
-def incomplete_groups(amounts: Floats, nodes: int = 512) -> list[np.ndarray]:
-    """The rows that lack a compound, in groups that lack the same ones and have about `nodes` completions in all."""
+def incomplete_groups(amounts: Floats) -> list[np.ndarray]:
+    """The rows that lack a compound, in groups that lack the same ones and have at most `MOST_NODES` completions."""
     patterns = ((amounts == 0) + 2 * np.isnan(amounts)) @ 3 ** np.arange(6)
     groups = []
     for pattern in np.unique(patterns[patterns > 0]):
         rows = np.flatnonzero(patterns == pattern)
-        size = nodes // node_count(amounts[rows[:1]])
+        size = MOST_NODES // len(_rule_of(amounts[rows[0]])[0])
         groups += np.split(rows, range(size, len(rows), size))
     return groups

@@ -1,6 +1,7 @@
 """The temperature grid on which every thermometer gives its distributions, as one probability for each cell."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from paleogp.arrays import Floats
 
@@ -9,7 +10,10 @@ TEMPERATURES = np.arange(-30, 70 + STEP / 2, STEP)
 QUANTILES = {"q025": 0.025, "q16": 0.16, "q50": 0.5, "q84": 0.84, "q975": 0.975}
 FREEZING = -2.8  # A little below that of seawater, so that the coldest core tops are not cut off.
 
-_POWERS = np.c_[TEMPERATURES, TEMPERATURES**2]
+_BLOCK = 16
+_STARTS = np.r_[0 : len(TEMPERATURES) - _BLOCK : _BLOCK, len(TEMPERATURES) - _BLOCK, len(TEMPERATURES)]
+_SUMS = np.c_[TEMPERATURES, TEMPERATURES**2, np.arange(len(TEMPERATURES))[:, None] < _STARTS]
+_EARLIER = np.triu(np.ones((_BLOCK, _BLOCK)), 1)
 
 
 def normalise(weights: Floats) -> Floats:
@@ -46,18 +50,15 @@ def liquid_normal(mean: float, sd: float) -> Floats:
 
 def summarise(probabilities: Floats) -> Floats:
     """The mean, the sd and the `QUANTILES` of each row."""
-    mean, square = (probabilities @ _POWERS).T
-    levels = np.array(list(QUANTILES.values()))
-    cumulative = probabilities.cumsum(axis=1).ravel()
-    size = len(TEMPERATURES)
-    first = np.arange(0, cumulative.size, size)[:, None]
-    cell = np.repeat(first, len(levels), axis=1)
-    while size > 1:  # A binary search of every row and level at once.
-        half = size // 2
-        cell += half * (cumulative[cell + half - 1] < levels)
-        size -= half
-    overshoot = (cumulative[cell] - levels) / probabilities.ravel()[cell]
-    quantiles = TEMPERATURES[cell - first] + STEP * (0.5 - overshoot)
+    sums = probabilities @ _SUMS
+    mean, square, before = sums[:, 0], sums[:, 1], sums[:, 2:]
+    levels, rows = np.array(list(QUANTILES.values())), np.arange(len(sums))[:, None]
+    # Finding each level's block first is much faster than a running sum along the whole grid.
+    block = (before[:, None] >= levels[:, None]).argmax(axis=2) - 1
+    cells = sliding_window_view(probabilities, _BLOCK, axis=1)[rows, _STARTS[block]]
+    wanted = (levels - before[rows, block])[..., None] - cells @ _EARLIER
+    passed = np.clip(wanted / (cells + 1e-300), 0, 1).sum(axis=2)
+    quantiles = TEMPERATURES[_STARTS[block]] + STEP * (passed - 0.5)
     return np.column_stack([mean, np.sqrt(np.maximum(square - mean**2, 0)), quantiles])
 
 

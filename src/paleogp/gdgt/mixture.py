@@ -91,7 +91,7 @@ class Mixture(Thermometer):
         coordinates = to_pivot(fractions)
         densities = self.clusters.densities(coordinates)
         total = densities.sum(axis=1)
-        densities /= total[:, None]
+        densities *= 1 / total[:, None]
         slopes, sds = self.clusters.regressions
         binned = self._sums.bin(densities, np.c_[coordinates, np.ones(len(fractions))] @ slopes, sds)
         binned += self._sums.bin(*self.networks.components(fractions))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -57,14 +56,11 @@ class Networks:
                 layer -= rate / (1 - 0.9**step) * momentum / (np.sqrt(power / (1 - 0.99**step)) + 1e-8)
         return cls(centre, scale, *layers)
 
-    @cached_property
-    def _layers(self) -> list[Floats]:
-        return [layer.astype(float) for layer in (self.first, self.second, self.last)]
-
     def components(self, fractions: Floats) -> tuple[Floats, Floats, Floats]:
         """The weights, means and sds in °C of every member's components, one row for each composition."""
-        inputs = (_features(fractions) - self.centre[:-1]) / self.scale[:-1]
-        weights, means, sds = (part.reshape(-1, len(inputs)).T for part in propagate(self._layers, inputs.T)[1])
+        inputs = ((_features(fractions) - self.centre[:-1]) / self.scale[:-1]).T
+        outputs = propagate([layer.astype(float) for layer in (self.first, self.second, self.last)], inputs)[1]
+        weights, means, sds = (part.reshape(-1, len(fractions)).T for part in outputs)
         return weights / len(self.first), self.centre[-1] + self.scale[-1] * means, self.scale[-1] * sds
 
 

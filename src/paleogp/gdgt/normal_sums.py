@@ -34,17 +34,16 @@ class NormalSums:
         """The weight of each bump. One row is one sum; `sds` may be one row for all."""
         width: Ints = np.clip(np.rint(np.log(sds / _SDS[0]) / np.log(_RATIO)), 0, len(_SDS) - 1).astype(int)
         size = len(weights) * len(self._bumps)
-        position = np.clip(means, self.low, self.high)
-        position -= self.low
-        position /= _SDS[width]
-        position += self._starts[width]
+        position = np.clip(means, self.low, self.high, order="C")
+        position *= 1 / _SDS[width]
+        position += self._starts[width] - self.low / _SDS[width] + 1e-9
         bump = position.astype(np.intp)
         position -= bump
         position *= weights
         bump += np.arange(0, size, len(self._bumps))[:, None]
-        lower, upper = (np.bincount(bump.ravel(), part.ravel(), size) for part in (weights - position, position))
-        lower[1:] += upper[:-1]
-        return np.asarray(lower, float).reshape(len(weights), -1)
+        binned, moved = (np.bincount(bump.ravel(), part.ravel(), size) for part in (weights - position, position))
+        binned[1:] += moved[:-1]
+        return np.asarray(binned, float).reshape(len(weights), -1)
 
     def spread(self, binned: Floats) -> Floats:
         """The probability of each of the cells."""

@@ -8,9 +8,8 @@ import numpy as np
 from scipy.linalg import cho_factor, lapack
 
 from paleogp.arrays import Floats
-from paleogp.parallel import chunks
 
-_BLOCK = 144
+_LEAST_EIGENVALUE = 0.003  # Of the noise variance.
 
 
 @dataclass(frozen=True)
@@ -70,19 +69,25 @@ class Regression:
         """Each output's prediction from the others, less the output."""
         return -self._weights / np.sum(self._whitener**2, axis=0)
 
+    @cached_property
+    def _projection(self) -> Floats:
+        """Takes correlations to the mean's offset, then to terms whose squares sum to the variance explained.
+
+        Directions in which the signal is far below the noise are left out, which raises an sd by 0.15% at most.
+        """
+        values, vectors = np.linalg.eigh(self._signal)
+        kept = values > _LEAST_EIGENVALUE * self.noise_sd**2
+        return self.signal_sd**2 * np.c_[self._weights, vectors[:, kept] / np.sqrt(values[kept] + self.noise_sd**2)]
+
     def predict(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """The mean, the sd with noise, and the distance in length scales to the nearest training input."""
         scaled = self._scale(points)
         cross = self._log_correlation(scaled)
         nearest = np.linalg.norm(scaled - self._scaled[cross.argmax(axis=1)], axis=1)
-        np.exp(np.maximum(cross, -100, out=cross), out=cross)  # Subnormal numbers would slow the products tenfold.
-        explained = np.zeros(len(points))
-        for rows in chunks(len(self.outputs), _BLOCK):  # Blocks skip the half of the factor that is zero.
-            whitened = cross[:, : rows.stop] @ self._whitener[rows, : rows.stop].T
-            explained += np.vecdot(whitened, whitened)
-        signal = self.signal_sd**2
-        variance = signal - signal**2 * explained + self.noise_sd**2
-        return self.mean + signal * (cross @ self._weights), np.sqrt(variance), nearest
+        cross[cross < -200] = -200  # Subnormal numbers would slow the product tenfold.
+        projected = np.exp(cross, out=cross) @ self._projection
+        variance = self.signal_sd**2 - np.vecdot(projected[:, 1:], projected[:, 1:]) + self.noise_sd**2
+        return self.mean + projected[:, 0], np.sqrt(variance), nearest
 
     @classmethod
     def fit(cls, inputs: Floats, outputs: Floats) -> "Regression":
