@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from paleogp.workflows.curve.job import fit_curve as fit_curve
     from paleogp.workflows.diffusion_map import diffusion_map as diffusion_map
     from paleogp.workflows.load import load as load
+    from paleogp.workflows.ph.job import estimate_ph as estimate_ph
     from paleogp.workflows.sst import estimate_sst as estimate_sst
     from paleogp.workflows.validate import validate as validate
 
@@ -33,6 +34,7 @@ _PUBLIC = {
     "fit_curve": "workflows.curve.job",
     "calibrate": "workflows.calibrate",
     "diffusion_map": "workflows.diffusion_map",
+    "estimate_ph": "workflows.ph.job",
     "estimate_sst": "workflows.sst",
     "predict_composition": "workflows.compositions",
     "simulate_gdgts": "workflows.compositions",

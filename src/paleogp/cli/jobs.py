@@ -24,6 +24,7 @@ JOBS = (
         "workflows.curve.job:fit_curve"),
     Job("ask", "Changes, means, rates and timings from a curve's saved draws.", "options.curve:AskOptions",
         "workflows.curve.job:ask", argument="DRAWS"),
+    Job("ph", "pH and CO2 of each boron-isotope sample.", "options.ph:PhOptions", "workflows.ph.job:estimate_ph"),
     Job("calibrate", "Fit a thermometer to your own core tops.", "options.gdgt:CalibrateOptions",
         "workflows.calibrate:calibrate", needs_output=True),
     Job("validate", "Cross-validate the thermometers, side by side.", "options.gdgt:ValidateOptions",

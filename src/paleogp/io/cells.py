@@ -53,6 +53,11 @@ def cell_text(cell: object) -> str:
     return "" if cell is None or cell is pd.NA or cell is pd.NaT else str(cell)
 
 
+def concatenated(text: pa.Array) -> pa.Buffer:
+    """The bytes of all the cells, end to end."""
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(text)], text), "")[0].as_buffer()
+
+
 def matches(text: pa.Array, pattern: str) -> Bools:
     """Which cells are wholly `pattern`, in any case."""
     return pc.match_substring_regex(text, f"^(?:{pattern})$", ignore_case=True).to_numpy(zero_copy_only=False)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from paleogp import progress
-from paleogp.io.cells import NUMBER, as_text
+from paleogp.io.cells import NUMBER, as_text, concatenated
 
 _BLOCK_CELLS = 2_000_000
 
@@ -29,8 +29,7 @@ def _lines(block: pd.DataFrame) -> pa.Buffer:
         as_text(column) if column.dtype.kind in "fiub" else _escaped(as_text(column)) for _, column in block.items()
     ]
     fields[-1] = pc.binary_join_element_wise(fields[-1], "\n", "")
-    lines = pc.binary_join_element_wise(*fields, ",")
-    return pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer()
+    return concatenated(pc.binary_join_element_wise(*fields, ","))
 
 
 def write_csv(frame: pd.DataFrame, stream: BinaryIO) -> None:

@@ -100,7 +100,7 @@ def spell(value: Any) -> str:
     if isinstance(value, list):
         return "; ".join(map(spell, value))
     if type(value) is tuple:
-        return ",".join(map(spell, value))
+        return ",".join(spell(part) for part in value if part is not None)
     return f"{value:.15g}" if isinstance(value, float) else str(value).partition("\n")[0]
 
 

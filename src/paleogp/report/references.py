@@ -5,6 +5,9 @@ REFERENCES = {
     "github.com/PaleoLipidRR/nutrient-effect-on-TEX.",
     "dunkley-jones-2020": "Dunkley Jones, T., et al. (2020). OPTiMAL: a new machine learning approach for GDGT-based "
     "palaeothermometry. Climate of the Past 16.",
+    "hain-2015": "Hain, M. P., et al. (2015). The effects of secular calcium and magnesium concentration changes on "
+    "the thermodynamics of seawater acid/base chemistry. Global Biogeochemical Cycles 29.",
+    "kgen": "Kgen 1.1: equilibrium constants of seawater. github.com/PalaeoCarb/Kgen.",
     "rae-2021": "Rae, J. W. B., et al. (2021). Atmospheric CO2 over the past 66 million years from marine archives. "
     "Annual Review of Earth and Planetary Sciences 49.",
     "whiteford-2024": "Whiteford, R., et al. (2024). Reconstruction of Cenozoic δ11Bsw using a Gaussian process. "

@@ -12,6 +12,7 @@ KINDS = {
     "curve": "workflows.curve.store:load_curve",
     "curves": "workflows.curve.store:load_curves",
     "thermometer": "workflows.model:stored_model",
+    "ph": "workflows.ph.result:load_ph",
     "table": "workflows.load:stored_table",
 }
 """For each kind of stored file, the function that turns its `Stored` contents into an object."""

@@ -1,0 +1,62 @@
+"""Rebuild src/paleogp/data/seawater_constants.json from kgen: python scripts/build_constants.py"""
+
+import json
+from pathlib import Path
+
+import kgen
+import numpy as np
+
+from paleogp.boron.constants import BAR_PER_METRE, RANGES, Water, coordinates, monomials
+
+NAMES = ("K0", "K1", "K2", "KB", "KW", "KspC")
+TOLERANCE = 4e-4
+DEPTH = len(RANGES) - 1
+
+
+def exact_logs(water):
+    """ln K from kgen, with one column for each constant."""
+    found = kgen.calc_Ks(
+        NAMES,
+        temp_c=water.temperature,
+        sal=water.salinity,
+        p_bar=water.depth * BAR_PER_METRE,
+        magnesium=water.mg / 1000,
+        calcium=water.ca / 1000,
+        MyAMI_mode="calculate",
+    )
+    return np.log([found[name] for name in NAMES]).T
+
+
+def grow(variables, target, steps, allowed):
+    """Add the term that explains most of what is left, until the fit is within the tolerance."""
+    while True:
+        terms = monomials(variables, np.array(steps, int).reshape(-1, 2))
+        basis = np.linalg.qr(terms.T)[0]
+        left = target - basis @ (basis.T @ target)
+        if np.abs(left).max() < TOLERANCE:
+            return np.linalg.lstsq(terms.T, target)[0]
+        options = [(earlier, variable) for earlier in range(len(terms)) for variable in allowed]
+        trials = np.array([terms[earlier] * variables[variable] for earlier, variable in options])
+        trials -= trials @ basis @ basis.T
+        gain = ((trials @ left) ** 2).sum(axis=1) / ((trials**2).sum(axis=1) + 1e-9)
+        steps.append(options[np.argmax(gain > 0.999 * gain.max())])
+
+
+def build():
+    """The surface polynomial, then the terms in depth, which vanish at the surface."""
+    shares = np.random.default_rng(0).beta(0.5, 0.5, (len(RANGES), 2500))
+    deep = Water(*(low + (high - low) * share for share, (low, high) in zip(shares, RANGES.values(), strict=True)))
+    surface = exact_logs(deep._replace(depth=0 * deep.depth))
+    variables = coordinates(deep).astype(float)
+    steps, pressure_steps = [], []
+    weights = grow(variables, surface, steps, range(DEPTH))
+    per_depth = (exact_logs(deep) - surface) / variables[DEPTH][:, None]
+    pressure_weights = grow(variables, per_depth, pressure_steps, (0, 1, DEPTH))
+    shifted = [(0, DEPTH)] + [(earlier + len(steps) + 1, variable) for earlier, variable in pressure_steps]
+    weights = np.vstack([weights, pressure_weights]).round(9).tolist()
+    return {"kgen": kgen.__version__, "surface_steps": len(steps), "steps": steps + shifted, "weights": weights}
+
+
+if __name__ == "__main__":
+    target = Path(__file__).parents[1] / "src" / "paleogp" / "data" / "seawater_constants.json"
+    target.write_text(json.dumps(build()) + "\n")

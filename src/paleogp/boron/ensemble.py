@@ -1,0 +1,181 @@
+"""Carry every uncertainty from shells to pH and CO2, with what samples share drawn once for each draw."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from paleogp.arrays import Floats, Ints
+from paleogp.boron.carbonate import PARAMETERS, dissolved_co2, in_air
+from paleogp.boron.constants import RANGES, Water, constants
+from paleogp.boron.isotopes import borate_from_shell, hydrogen_ion
+from paleogp.curve.draws import Draws
+from paleogp.parallel import chunks, thread_map
+
+CALIBRATION_CENTRE = 19.0
+"""The borate δ11B, typical of the modern surface ocean, about which an uncertain slope turns."""
+_BLOCK_VALUES = 40_000
+_SHARED = ("seawater", "mg", "ca", "second", "epsilon")
+
+
+class Uncertain(NamedTuple):
+    """A value for each sample, with a normal error and a uniform range around it. Either may be zero."""
+
+    value: Floats
+    sd: Floats
+    below: Floats | None = None
+    above: Floats | None = None
+
+    def at(self, rows: Ints, normal: Floats) -> Floats:
+        """One row for each sample, at the quantiles of the standard `normal` deviates."""
+        drawn = self.value[rows, None] + self.sd[rows, None] * normal
+        if self.below is None or self.above is None:
+            return drawn
+        side = 2 * ndtr(normal) - 1
+        return drawn + self.below[rows, None] * np.minimum(side, 0) + self.above[rows, None] * np.maximum(side, 0)
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The inputs, with one entry for each sample. Where `seawater` or `temperature` is NaN, its curve is used."""
+
+    age: Uncertain
+    d11b: Uncertain
+    slope: Uncertain
+    intercept: Uncertain
+    """Its error is that of the calibration line at `CALIBRATION_CENTRE`."""
+    calibration: Sequence[str]
+    """Samples with one name share their calibration's errors."""
+    seawater: Uncertain
+    temperature: Uncertain
+    salinity: Uncertain
+    mg: Uncertain
+    ca: Uncertain
+    second: Uncertain
+    parameter: Ints
+    """Which of `PARAMETERS` the second parameter is."""
+    depth: Floats
+    co2_offset: Floats
+
+
+class State(NamedTuple):
+    """The chain from seawater to CO2. pH and CO2 are NaN where they are impossible."""
+
+    d11b_borate: Floats
+    d11b_sw: Floats
+    temperature: Floats
+    ph: Floats
+    pco2: Floats
+    xco2: Floats
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Joint draws of all the samples. Those of any sample can be made again, so none need be kept."""
+
+    samples: Samples
+    seawater: Draws | None
+    temperature: Draws | None
+    epsilon: tuple[float, float]
+    draws: int
+    seed: int
+    _calibration_errors: dict[str, Floats] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def _shared(self) -> dict[str, Floats]:
+        deviates = np.random.default_rng([self.seed, 0]).standard_normal((len(_SHARED), self.draws))
+        return dict(zip(_SHARED, deviates, strict=True))
+
+    @cached_property
+    def _curves(self) -> list[Draws | None]:
+        return [curve and resampled(curve, self.draws) for curve in (self.seawater, self.temperature)]
+
+    def _calibration_error(self, name: str) -> Floats:
+        if name not in self._calibration_errors:
+            generator = np.random.default_rng([self.seed, 1, zlib.crc32(name.encode())])
+            self._calibration_errors[name] = generator.standard_normal((2, self.draws))
+        return self._calibration_errors[name]
+
+    def central(self, seawater: Draws | None = None) -> State:
+        """Each sample at its central inputs and the curves' medians, or at the median of another `seawater`."""
+        rows = np.arange(len(self.samples.depth))
+        curves = [
+            curve and _median(curve, self.samples.age.value) for curve in (seawater or self.seawater, self.temperature)
+        ]
+        zero = np.zeros(1)
+        state = self._solve(rows, curves, [zero] * 6, dict.fromkeys(_SHARED, zero))
+        return State(*(values[:, 0] for values in state))
+
+    def block(self, rows: Ints) -> State:
+        """The draws of some samples, with one row for each sample."""
+        own = np.empty((len(rows), 4, self.draws), np.float32)
+        for noise, row in zip(own, rows, strict=True):
+            wanted = noise if self.samples.age.sd[row] else noise[:3]
+            noise[3] = 0
+            np.random.default_rng([self.seed, 2, row]).standard_normal(dtype=np.float32, out=wanted)
+        calibration = np.array([self._calibration_error(self.samples.calibration[row]) for row in rows])
+        return self._solve(rows, self._curves, [*own.swapaxes(0, 1), *calibration.swapaxes(0, 1)], self._shared)
+
+    def _solve(
+        self, rows: Ints, curves: Sequence[Draws | None], deviates: Sequence[Floats], shared: dict[str, Floats]
+    ) -> State:
+        given = self.samples
+        measurement, warmth, salt, dating, tilt, lift = deviates
+        age = given.age.at(rows, dating).T if given.age.sd[rows].any() else given.age.value[rows]
+        seawater = _filled(given.seawater.at(rows, shared["seawater"]), curves[0], age)
+        temperature = _filled(given.temperature.at(rows, warmth), curves[1], age)
+        slope = given.slope.at(rows, tilt)
+        intercept = given.intercept.at(rows, lift) - (slope - given.slope.value[rows, None]) * CALIBRATION_CENTRE
+        borate = borate_from_shell(given.d11b.at(rows, measurement), slope, intercept, seawater)
+        ions = given.mg.at(rows, shared["mg"]), given.ca.at(rows, shared["ca"])
+        drawn = temperature, given.salinity.at(rows, salt), *ions, given.depth[rows, None]
+        water = Water(*(np.clip(values, *ends) for values, ends in zip(drawn, RANGES.values(), strict=True)))
+        k = constants(water)
+        hydrogen = hydrogen_ion(borate, seawater, k.kb, self.epsilon[0] + self.epsilon[1] * shared["epsilon"])
+        second, co2 = given.second.at(rows, shared["second"]), np.full(hydrogen.shape, np.nan)
+        for parameter in np.unique(given.parameter[rows]):
+            chosen = given.parameter[rows, None] == parameter
+            np.copyto(co2, dissolved_co2(hydrogen, PARAMETERS[parameter], second, k, water), where=chosen)
+        air = in_air(co2, k, water, given.co2_offset[rows, None])
+        return State(borate, seawater, temperature, -np.log10(hydrogen), *air)
+
+    def visit(self, rows: Ints, receive: Callable[[slice, State], None]) -> None:
+        """Call `receive` with each block of `rows` and its draws, on all cores."""
+        _ = self._shared, self._curves  # Made once, before the threads start.
+        thread_map(lambda part: receive(part, self.block(rows[part])), chunks(len(rows), _BLOCK_VALUES // self.draws))
+
+
+def resampled(curve: Draws, count: int) -> Draws:
+    """`count` of a curve's draws, evenly spaced. If it has that many, each keeps its place."""
+    held = len(curve.values)
+    return (
+        curve
+        if held == count
+        else replace(curve, values=curve.values[(2 * np.arange(count) + 1) * held // (2 * count)])
+    )
+
+
+def _median(curve: Draws, ages: Floats) -> Draws:
+    """The median curve, worked out only on the grid's ages that enclose `ages`."""
+    right = np.clip(np.searchsorted(curve.age, ages), 1, len(curve.age) - 1)
+    needed = np.unique(np.concatenate([[0, len(curve.age) - 1], right - 1, right]))
+    return Draws(curve.age[needed], Draws(curve.age[needed], curve.values[:, needed]).quantiles([0.5]))
+
+
+def _filled(given: Floats, curve: Draws | None, age: Floats) -> Floats:
+    """`given`, with the curve in place of NaN. An age error cannot carry a sample past the curve's end."""
+    if curve is None or not np.isnan(given[:, 0]).any():
+        return given
+    return np.where(np.isnan(given), curve.at(np.clip(age, curve.age[0], curve.age[-1])).T, given)
+
+
+def possible_quantiles(values: Floats, levels: Sequence[float]) -> Floats:
+    """The quantiles of each row's possible (not NaN) draws, with one column for each level."""
+    ordered = np.sort(values.astype(np.float32))
+    position = np.outer(np.maximum((~np.isnan(ordered)).sum(axis=1) - 1, 0), levels)
+    low, high = (np.take_along_axis(ordered, end(position).astype(int), axis=1) for end in (np.floor, np.ceil))
+    return low + (high - low) * (position % 1)

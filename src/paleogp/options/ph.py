@@ -1,0 +1,117 @@
+"""The options of `ph`."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from paleogp.options.base import AgeUnit, NonNegative, Positive, TableOptions, assignments, pair
+
+
+def _optional_sd(value: Any) -> Any:
+    parts = value.split(",") if isinstance(value, str) else list(value) if isinstance(value, list | tuple) else [value]
+    if len(parts) not in (1, 2):
+        raise ValueError(f"expected VALUE or VALUE,SD, not {value!r}")
+    return (*parts, None)[:2]
+
+
+def _comparisons(value: Any) -> Any:
+    one_pair = isinstance(value, tuple | list) and len(value) == 2 and all("," not in str(part) for part in value)
+    return [value] if isinstance(value, str) or one_pair else value
+
+
+def _line_as_text(value: Any) -> Any:
+    return ",".join(map(str, value)) if isinstance(value, tuple | list) else value
+
+
+Estimate = Annotated[tuple[Positive, NonNegative | None], BeforeValidator(_optional_sd)]
+PLAUSIBLE = {
+    "alkalinity": (200, 20_000),
+    "dic": (200, 20_000),
+    "omega": (0.05, 50),
+    "salinity": (20, 50),
+    "epsilon": (15, 40),
+}
+"""A value outside these is in another unit, or a slip."""
+
+
+class PhOptions(TableOptions):
+    """How shell δ11B becomes pH and CO2."""
+
+    seawater: Any = Field(
+        default="combined",
+        title="combined|published|strict|rae2021|FILE|NUMBER",
+        description="Seawater δ11B: a shipped curve, saved draws, a table of age and value, or VALUE[,SD] in ‰. "
+        "combined takes equal draws of the published and strict readings of Whiteford et al. 2024.",
+    )
+    temperature: Any = Field(
+        default=None,
+        title="FILE",
+        description="A temperature curve in °C for samples that have no temperature: saved draws, or a table.",
+    )
+    curve_age_unit: AgeUnit | None = Field(
+        default=None,
+        title="yr|ka|Ma",
+        description="Unit of the ages of a --seawater or --temperature file that has none.",
+    )
+    salinity: Estimate | None = Field(
+        default=None,
+        title="VALUE[,SD]",
+        description="Salinity of every sample, in place of the table's. Without either it is 35, with sd 0.5.",
+    )
+    species: Annotated[dict[str, Annotated[str, BeforeValidator(_line_as_text)]], assignments("NAME=CALIBRATION")] = (
+        Field(
+            default={},
+            title="NAME=CALIBRATION",
+            description="A species' calibration: a name such as triNTIMS or borate, or SLOPE,INTERCEPT.",
+        )
+    )
+    alkalinity: Estimate | None = Field(
+        default=None,
+        title="VALUE[,SD]",
+        description="Total alkalinity in µmol/kg; 2330 if no second parameter is given. Without an SD it is uniform "
+        "within ±175, ±350 and ±600 for 0–5, 5–15 and over 15 Ma.",
+    )
+    dic: Estimate | None = Field(
+        default=None,
+        title="VALUE[,SD]",
+        description="Dissolved inorganic carbon in µmol/kg, in place of alkalinity. Without an SD it has the same ranges.",
+    )
+    omega: Estimate | None = Field(
+        default=None,
+        title="VALUE[,SD]",
+        description="Calcite saturation, in place of alkalinity. Without an SD it is uniform within ±1.5.",
+    )
+    d11b_sd: NonNegative | None = Field(
+        default=None, title="SD", description="1σ error of δ11B in ‰, for samples that have none."
+    )
+    temperature_sd: NonNegative = Field(
+        default=1.0, title="SD", description="1σ error in °C of a temperature that has none."
+    )
+    calibration_sd: NonNegative = Field(
+        default=0.2, title="SD", description="1σ error in ‰ of a species calibration's level. The default is assumed."
+    )
+    slope_sd: float = Field(
+        default=0.05, ge=0, le=0.2, title="SD", description="1σ error of a calibration's slope. The default is assumed."
+    )
+    mg_sd: NonNegative = Field(
+        default=3.0, title="SD", description="1σ error in mmol/kg of seawater Mg before 9 Ma. The default is assumed."
+    )
+    epsilon: Estimate = Field(
+        default=(27.2, None), title="VALUE[,SD]", description="Fractionation in ‰ between boric acid and borate."
+    )
+    compare: Annotated[list[Annotated[tuple[str, str], pair("FIRST,SECOND")]], BeforeValidator(_comparisons)] = Field(
+        default=[],
+        title="FIRST,SECOND",
+        description="Give the change in pH and the ratio of CO2 between two samples, by name or by row number.",
+    )
+    draws: int = Field(default=10_000, ge=100, le=200_000, title="N", description="Monte Carlo draws of each sample.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        given = [name for name in ("alkalinity", "dic", "omega") if getattr(self, name)]
+        if len(given) > 1:
+            raise ValueError(f"--{given[0]} and --{given[1]}: pH needs only one more carbonate parameter; give one")
+        for name, (low, high) in PLAUSIBLE.items():
+            if (estimate := getattr(self, name)) and not low <= estimate[0] <= high:
+                raise ValueError(f"--{name}: {estimate[0]:g} is outside {low:g} to {high:g}; check its unit")
+        return self

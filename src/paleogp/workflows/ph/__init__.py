@@ -1,0 +1,1 @@
+"""The `ph` job: boron isotopes to pH and CO2."""

@@ -1,0 +1,117 @@
+"""The seawater and temperature curves that `ph` is given, with their ages in Ma."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from paleogp.boron.ensemble import resampled
+from paleogp.boron.histories import rae_seawater
+from paleogp.curve.draws import Draws
+from paleogp.errors import InputError
+from paleogp.io.read import read_table
+from paleogp.io.schema import AGE, Column, Schema
+from paleogp.io.table import Source
+from paleogp.options.base import YEARS, TableOptions, spell
+from paleogp.options.ph import PhOptions
+from paleogp.report.boron_text import READINGS
+from paleogp.workflows.load import load
+from paleogp.workflows.seawater import shipped_seawater
+
+SEAWATER_RANGE = (20.0, 60.0)
+SEAWATER_HEADERS = ("d11b seawater", "seawater d11b", "sw d11b")
+TEMPERATURE_HEADERS = ("temp", "tempc", "sst", "sea surface temperature", "t")
+_SPELLINGS = {"seawater": ("d11b sw", *SEAWATER_HEADERS, "d11b"), "temperature": ("temperature", *TEMPERATURE_HEADERS)}
+
+
+@dataclass(frozen=True)
+class Given:
+    """A curve or a constant, as an option gave it."""
+
+    name: str
+    curve: Draws | None = None
+    constant: tuple[float, float] = (np.nan, 0.0)
+    sources: tuple[Source, ...] = ()
+
+
+def reading(name: str) -> Draws:
+    """One of the shipped seawater curves."""
+    return rae_seawater() if name == "rae2021" else shipped_seawater(name)  # type: ignore[arg-type]
+
+
+def given_seawater(options: PhOptions) -> tuple[Given, dict[str, Draws]]:
+    """What `--seawater` names, and the readings to show beside it."""
+    choice = options.seawater
+    name = choice.lower() if isinstance(choice, str) else None
+    if name == "combined":
+        readings = {name: reading(name) for name in READINGS}
+        halves = [resampled(readings[name], (options.draws + 1) // 2) for name in READINGS[:2]]
+        values = np.stack([half.values for half in halves], axis=1).reshape(-1, len(halves[0].age))
+        return Given("combined", Draws(halves[0].age, values[: options.draws])), readings
+    if name in READINGS:
+        return Given(name, reading(name)), {}
+    try:
+        parts = [float(part) for part in spell(tuple(choice) if isinstance(choice, list) else choice).split(",")]
+    except ValueError:
+        given = _given_curve(choice, "seawater", options)
+        level = float(np.median(given.curve.values)) if given.curve else np.nan
+    else:
+        if len(parts) > 2 or not 0 <= (*parts, 0.0)[1] < 10:
+            raise InputError(f"--seawater: expected VALUE or VALUE,SD in ‰, not {choice!r}")
+        given, level = Given(f"{parts[0]:g}‰", constant=(parts[0], (*parts, 0.0)[1])), parts[0]
+    if not SEAWATER_RANGE[0] <= level <= SEAWATER_RANGE[1]:
+        raise InputError(f"--seawater: {level:g} is not a δ11B of seawater in ‰, which is 39.61 today")
+    return given, {}
+
+
+def given_temperature(options: PhOptions) -> Given:
+    """What `--temperature` names."""
+    return Given("none") if options.temperature is None else _given_curve(options.temperature, "temperature", options)
+
+
+def _given_curve(choice: Any, option: str, options: PhOptions) -> Given:
+    name, sources = "the given curve", ()
+    if isinstance(choice, str | os.PathLike):
+        name = str(choice)
+        if not os.path.isfile(choice):  # noqa: PTH113  is_file raises on long text
+            shipped = ", a number, or combined, " + ", ".join(READINGS) if option == "seawater" else ""
+            raise InputError(
+                f"--{option}: there is no file {name!r}; give saved draws, a table of age and value{shipped}"
+            )
+        choice = load(choice) if Path(choice).suffix.lower() == ".nc" else Path(choice)
+    if isinstance(choice, Path | pd.DataFrame):
+        curve, unit, source = _tabulated(choice, option, options)
+        sources = (source,)
+    elif isinstance(getattr(choice, "curve", choice), Draws):
+        curve, unit = getattr(choice, "curve", choice), getattr(choice, "age_unit", None)
+    else:
+        raise InputError(f"--{option}: {name} is not the draws of one curve")
+    unit = unit or options.curve_age_unit
+    if unit is None:
+        raise InputError(
+            f"--{option}: the ages of {name} have no unit; add --curve-age-unit yr, ka or Ma, or make the curve with --age-unit"
+        )
+    return Given(name, replace(curve, age=curve.age * YEARS[unit] / YEARS["Ma"]), sources=sources)
+
+
+def _tabulated(source: Path | pd.DataFrame, option: str, options: PhOptions) -> tuple[Draws, str | None, Source]:
+    """A table as a curve. Its errors, if any, move the whole curve together: a table cannot say more."""
+    value = Column("value", (*_SPELLINGS[option], "mean", "q50"), required=True)
+    schema = Schema((replace(AGE, required=True), value, Column("sd", error_of="value")))
+    table = read_table(source, schema, TableOptions(encoding=options.encoding)).without_excluded()
+    if "sd" in table.match.doubts:
+        raise table.error("the header does not say whether this is 1σ or 2σ; rename it sd or 2sd", name="sd")
+    age, values, sd = table.numbers("age"), table.numbers("value"), np.nan_to_num(table.numbers("sd"))
+    table.refuse(np.isnan(age + values), "a curve needs an age and a value in every row")
+    table.refuse(sd < 0, "a standard deviation cannot be negative", "sd")
+    table.refuse(pd.Index(age).duplicated(), "this age comes twice; fit such data with paleogp curve first", "age")
+    if len(table) < 2:
+        raise table.error("a curve needs at least two rows")
+    order = np.argsort(age)
+    count = min(options.draws, max(20_000_000 // len(age), 100)) if sd.any() else 1
+    levels = np.random.default_rng([options.seed, 3, len(option)]).permutation((np.arange(count) + 0.5) / count)
+    return Draws(age[order], values[order] + np.outer(ndtri(levels), sd[order])), table.age_unit, table.source

@@ -1,0 +1,223 @@
+"""From a table of boron samples to the inputs of the calculation, with a status for each row that cannot enter it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from paleogp.arrays import Bools, Floats, Ints
+from paleogp.boron import histories
+from paleogp.boron.carbonate import PARAMETERS
+from paleogp.boron.constants import RANGES
+from paleogp.boron.ensemble import Samples, Uncertain
+from paleogp.boron.species import CALIBRATIONS, calibration_named, calibration_of, species_key
+from paleogp.errors import InputError
+from paleogp.io.gdgt_columns import LABEL, SITE
+from paleogp.io.schema import AGE, Column, Schema
+from paleogp.io.table import Table
+from paleogp.options.base import YEARS
+from paleogp.options.ph import PLAUSIBLE, PhOptions
+from paleogp.workflows.ph.curves import SEAWATER_HEADERS, SEAWATER_RANGE, TEMPERATURE_HEADERS, Given
+
+_SHELL = ("c", "cc", " calcite", " carbonate", " carb", " foram", " shell", " measured", " of marine carbonate")
+_MEASURED = (
+    replace(AGE, required=True),
+    Column("d11b", tuple(f"d11b{suffix}" for suffix in _SHELL)),
+    Column("d11b_borate", ("borate d11b", "d11b4", "d11b boh4", "borate")),
+    Column("temperature", TEMPERATURE_HEADERS),
+    Column("salinity", ("sal", "sss")),
+    Column("d11b_sw", SEAWATER_HEADERS),
+    Column("mg", ("mg sw", "seawater mg", "magnesium seawater", "magnesium")),
+    Column("ca", ("ca sw", "seawater ca", "calcium seawater", "calcium")),
+    Column("alkalinity", ("total alkalinity", "alk", "ta")),
+    Column("dic", ("dissolved inorganic carbon",)),
+    Column("omega", ("omega calcite", "ω", "ω calcite", "saturation state")),
+)
+SCHEMA = Schema(
+    (
+        *_MEASURED,
+        *(Column(f"{column.name}_sd", error_of=column.name) for column in _MEASURED),
+        Column(
+            "species", ("taxon", "foram species", "species analyzed", "species analysed", "species name"), text=True
+        ),
+        Column("calibration", text=True),
+        Column("slope", ("calibration slope", "calibration gradient")),
+        Column("intercept", ("calibration intercept",)),
+        Column("habitat_depth", ("calcification depth",)),
+        Column("co2_offset", ("disequilibrium",)),
+        LABEL,
+        SITE,
+    ),
+    one_of=(("d11b", "d11b_borate"),),
+)
+ASSUMED_D11B_SD, SALINITY, SALINITY_SD = 0.15, 35.0, 0.5
+IMPLAUSIBLE_SD = {"d11b": 1.0, "temperature": 5.0, "salinity": 5.0}
+_AFTER_1950 = -1e-4  # Ma. Ages before present can be slightly negative.
+Texts = NDArray[np.object_]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """The inputs of every row. Only those whose status is `ok` are complete."""
+
+    samples: Samples
+    status: Texts
+    flags: dict[str, Bools]
+
+
+class _Columns:
+    """Reads columns, and gives each row the first status that applies to it."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.status = np.full(len(table), "ok", object)
+
+    def mark(self, rows: Bools, status: str) -> None:
+        self.status[rows & (self.status == "ok")] = status
+
+    def read(self, name: str, default: Floats | float = np.nan) -> Floats:
+        read = self.table.measured(name)
+        self.mark(read.bad | read.below | ((read.values < 0) & name.endswith("_sd")), "invalid")
+        return np.where(np.isnan(read.values), default, read.values)
+
+    def within(self, values: Floats, ends: tuple[float, float], status: str = "out_of_range") -> None:
+        self.mark((values < ends[0]) | (values > ends[1]), status)
+
+    def covered(self, values: Floats, given: Given, age: Floats) -> None:
+        """Rows that have no value of their own need the curve to reach their age."""
+        if given.curve is None:
+            self.mark(np.isnan(values), "missing")
+        else:
+            slack = 1e-9 * np.ptp(given.curve.age)
+            ends = min(given.curve.age[0] - slack, _AFTER_1950 if given.curve.age[0] == 0 else np.inf)
+            self.within(np.where(np.isnan(values), age, np.nan), (ends, given.curve.age[-1] + slack), "outside_curve")
+
+
+def _calibrations(columns: _Columns, shell: Bools, options: PhOptions) -> tuple[Texts, Floats, Floats]:
+    """Each row's calibration: its own slope and intercept, or else its named calibration, or else its species'."""
+    table = columns.table
+    if shell.any() and not any(name in table for name in ("species", "calibration", "slope")):
+        raise table.error(
+            "d11b needs a column species, calibration, or slope and intercept; borate goes in d11b_borate"
+        )
+    for species, name in options.species.items():
+        if calibration_named(name) is None:
+            raise InputError(f"--species {species}={name}: give SLOPE,INTERCEPT or one of {', '.join(CALIBRATIONS)}")
+    chosen = {species_key(species): name for species, name in options.species.items()}
+    named, species = table.text("calibration"), table.text("species")
+    codes, pairs = pd.factorize(pd.MultiIndex.from_arrays([named, species]))
+    lines = [
+        calibration_named(name or chosen.get(species_key(kind)) or calibration_of(kind) or "") or ("", np.nan, np.nan)
+        for name, kind in pairs
+    ]
+    names, slopes, intercepts = (np.array(part, object)[codes] for part in zip(*lines, strict=True))
+    slope, intercept = columns.read("slope"), columns.read("intercept")
+    own = ~np.isnan(slope + intercept)
+    names[own] = [f"{m:g},{c:g}" for m, c in zip(slope[own], intercept[own], strict=True)]
+    columns.mark(shell & ((slope <= 0) | (np.isnan(slope) != np.isnan(intercept))), "invalid")
+    columns.mark(shell & (names == "") & (named != ""), "unknown_calibration")
+    columns.mark(shell & (names == ""), "unknown_species")
+    slope, intercept = np.where(own, slope, slopes.astype(float)), np.where(own, intercept, intercepts.astype(float))
+    return np.where(shell, names, ""), np.where(shell, slope, 1.0), np.where(shell, intercept, 0.0)
+
+
+def _measurements(columns: _Columns, options: PhOptions) -> tuple[Uncertain, Bools, Bools]:
+    """δ11B, whether it is of a shell, and whether its error had to be assumed."""
+    table = columns.table
+    d11b, borate = columns.read("d11b"), columns.read("d11b_borate")
+    shell = ~np.isnan(d11b)
+    if shell.any() and "d11b_sd" not in table and options.d11b_sd is None:
+        raise table.error("found no column d11b_sd or d11b_2sd; name it with --column, or give --d11b-sd")
+    sd = np.where(shell, columns.read("d11b_sd"), columns.read("d11b_borate_sd", columns.read("d11b_sd")))
+    usual = np.median(sd[sd > 0]) if (sd > 0).any() else ASSUMED_D11B_SD
+    value, blank = np.where(shell, d11b, borate), np.isnan(sd)
+    columns.mark(np.isnan(value), "missing")
+    sd[blank] = usual if options.d11b_sd is None else options.d11b_sd
+    return Uncertain(value, sd), shell, blank & (options.d11b_sd is None)
+
+
+def _second_parameter(columns: _Columns, age: Floats, options: PhOptions) -> tuple[Uncertain, Ints]:
+    asked = next((name for name in PARAMETERS if getattr(options, name)), None)
+    default = PARAMETERS.index(asked or "alkalinity")
+    value, sd = getattr(options, PARAMETERS[default]) or (histories.ALKALINITY, None)
+    own = np.array([columns.read(name) for name in PARAMETERS])
+    has = ~np.isnan(own)
+    columns.table.refuse(
+        (has.sum(axis=0) > 1) & ~(has[default] & bool(asked)),
+        "more than one of alkalinity, dic and omega is given; leave the others out with, for example, --column dic=",
+    )
+    parameter = np.where(has[default] | ~has.any(axis=0), default, has.argmax(axis=0))
+    values = np.where(has.any(axis=0), np.choose(parameter, own), value)
+    sds = np.choose(parameter, [columns.read(f"{name}_sd") for name in PARAMETERS])
+    sds = np.where(np.isnan(sds) & (parameter == default), np.nan if sd is None else sd, sds)
+    for index, name in enumerate(PARAMETERS):
+        columns.within(np.where(parameter == index, values, np.nan), PLAUSIBLE[name])
+    width = np.where(
+        parameter == PARAMETERS.index("omega"), histories.OMEGA_HALF_WIDTH, histories.alkalinity_half_width(age)
+    )
+    width = np.minimum(width, 0.9 * values) * np.isnan(sds)
+    return Uncertain(values, np.nan_to_num(sds), width, width), parameter
+
+
+def _ions(columns: _Columns, age: Floats, options: PhOptions) -> tuple[Uncertain, Uncertain]:
+    own_mg, own_ca = columns.read("mg"), columns.read("ca")
+    columns.within(
+        np.where(np.isnan(own_mg + own_ca), age, np.nan), (_AFTER_1950, histories.ION_AGES[-1]), "outside_curve"
+    )
+    mg, mg_sd = histories.magnesium(age, options.mg_sd)
+    ca, below, above = histories.calcium(age)
+    no_mg, no_ca = np.isnan(own_mg), np.isnan(own_ca)
+    return (
+        Uncertain(np.where(no_mg, mg, own_mg), columns.read("mg_sd", mg_sd * no_mg)),
+        Uncertain(np.where(no_ca, ca, own_ca), columns.read("ca_sd", 0.0) * ~no_ca, below * no_ca, above * no_ca),
+    )
+
+
+def _repeated(table: Table, d11b: Floats, age: Floats) -> Bools:
+    """Rows with the δ11B and species of another, at the same age or under the same name."""
+    rows = pd.DataFrame({"d11b": d11b.round(4), "age": age, "label": table.text("label"), "site": table.text("site")})
+    rows["species"] = pd.Series(table.text("species"), dtype="category").map(species_key).to_numpy()
+    same_age = rows.duplicated(["d11b", "species", "site", "age"], keep=False)
+    same_name = rows.duplicated(["d11b", "species", "label"], keep=False) & (rows["label"] != "")
+    return (same_age | same_name).to_numpy() & ~np.isnan(d11b)
+
+
+def prepare(table: Table, seawater: Given, temperature: Given, options: PhOptions) -> Prepared:
+    """Gather each sample's inputs from its row, the options, the curves and the defaults."""
+    if "temperature" not in table and temperature.curve is None:
+        raise table.error("found no temperature column; name it with --column, or give a curve with --temperature FILE")
+    columns, to_ma = _Columns(table), YEARS[table.need_age_unit()] / YEARS["Ma"]
+    age = Uncertain(columns.read("age") * to_ma, columns.read("age_sd", 0.0) * to_ma)
+    d11b, shell, assumed = _measurements(columns, options)
+    columns.mark(np.isnan(age.value), "missing")
+    calibration, slope, intercept = _calibrations(columns, shell, options)
+    warmth = Uncertain(columns.read("temperature"), columns.read("temperature_sd", options.temperature_sd))
+    own_seawater = ~np.isnan(columns.read("d11b_sw"))
+    sea_sd = columns.read("d11b_sw_sd", np.where(own_seawater, 0.0, seawater.constant[1]))
+    sea = Uncertain(columns.read("d11b_sw", seawater.constant[0]), sea_sd)
+    columns.covered(warmth.value, temperature, age.value)
+    columns.covered(sea.value, seawater, age.value)
+    if options.salinity:
+        value, sd = options.salinity
+        salinity = Uncertain(np.full(len(table), value), np.full(len(table), SALINITY_SD if sd is None else sd))
+    else:
+        salinity = Uncertain(columns.read("salinity", SALINITY), columns.read("salinity_sd", SALINITY_SD))
+    mg, ca = _ions(columns, age.value, options)
+    second, parameter = _second_parameter(columns, age.value, options)
+    depth, offset = columns.read("habitat_depth", 0.0), columns.read("co2_offset", 0.0)
+    for values, ends in zip((warmth.value, salinity.value, mg.value, ca.value, depth), RANGES.values(), strict=True):
+        columns.within(values, ends)
+    columns.within(sea.value, SEAWATER_RANGE)
+    line = Uncertain(slope, options.slope_sd * shell), Uncertain(intercept, options.calibration_sd * shell)
+    samples = Samples(
+        age, d11b, *line, list(calibration), sea, warmth, salinity, mg, ca, second, parameter, depth, offset
+    )
+    wide = [getattr(samples, name).sd > limit for name, limit in IMPLAUSIBLE_SD.items()]
+    flags = {
+        "implausible_error": np.any(wide, axis=0) | (d11b.sd == 0),
+        "assumed_error": assumed & ~np.isnan(d11b.value),
+        "repeated": _repeated(table, d11b.value, age.value),
+        "excluded": table.excluded(),
+    }
+    return Prepared(samples, columns.status, flags)
