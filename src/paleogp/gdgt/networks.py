@@ -1,4 +1,4 @@
-"""An ensemble of small mixture-density networks (Bishop 1994), trained side by side as stacked matrices."""
+"""An ensemble of small mixture-density networks, trained side by side as stacked matrices."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -11,14 +11,14 @@ _DASHES = ("-", "-", "-", "-", "--", "-.", ":")
 
 def predictions_figure(predictions: pd.DataFrame) -> Figure:
     models = list(predictions.groupby("model", sort=False))
-    columns = min(len(models), 4)
-    rows = -(-len(models) // columns)
-    width = style.FULL_WIDTH if columns > 1 else style.COLUMN_WIDTH
-    figure, panels = style.new_figure(rows, columns, rows * width / columns + 0.5, width, sharex=True, sharey=True)
+    rows = -(-len(models) // 4)
+    columns = -(-len(models) // rows)
+    figure, panels = style.new_figure(rows, columns, 4.4 if rows > 1 else 3.2, sharex=True, sharey=True)
+    size = 2.5 if len(models[0][1]) > 500 else 5
     ends = predictions.temperature.min() - 8, predictions.temperature.max() + 10
     for axes, (name, found), colour in zip(panels, models, style.PALETTE, strict=False):
         axes.plot(ends, ends, color=style.GREY, linewidth=0.7)
-        axes.plot(found.temperature, found.sst, ".", color=colour, markersize=2.5, alpha=0.5, mew=0, rasterized=True)
+        axes.plot(found.temperature, found.sst, ".", color=colour, markersize=size, alpha=0.6, mew=0, rasterized=True)
         axes.set(title=f"{name}\nRMSE {np.sqrt(np.mean(found.error**2)):.2f} °C", xlim=ends, ylim=ends)
     for axes in panels[len(models) :]:
         axes.set_visible(False)

@@ -52,6 +52,7 @@ class Model(Result):
             f"On held-out core tops: RMSE {scores.rmse:.2f} °C, CRPS {scores.crps:.2f} °C, and the 95% interval "
             f"covers {scores.coverage_95:.1%}.",
             f"Samples from one site share {self.shared_share:.0%} of their error variance ({basis}).",
+            "Saved as .nc, it is a FILE for sst --model.",
         ]
 
     def plots(self) -> dict[str, Plot]:
