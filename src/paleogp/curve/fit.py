@@ -6,18 +6,17 @@ from paleogp import progress
 from paleogp.curve.model import Model
 from paleogp.curve.posterior import Posterior, Request
 from paleogp.curve.samplers.adaptive import sample_adaptively
-from paleogp.curve.samplers.reduced import Reduced
+from paleogp.curve.samplers.reduced import MOST_DENSE, Reduced
 from paleogp.curve.samplers.rejection import sample_by_rejection
 from paleogp.errors import InputError
 from paleogp.parallel import serial_blas
 
-_MOST_DENSE = 4500  # quantities in one covariance matrix
 _MOST_TEMPERED = 30  # outliers and Student-t rows; beyond this, Gibbs sampling is the faster
 
 
 def _fits_in_matrices(model: Model) -> bool:
     nodes, placed = len(model.placements.operator.ages), len(model.placements.owner)
-    return len(model.grid) + placed <= _MOST_DENSE and nodes <= 2 * _MOST_DENSE
+    return len(model.grid) + placed <= MOST_DENSE and nodes <= 2 * MOST_DENSE
 
 
 def _suits_tempering(model: Model) -> bool:
@@ -37,7 +36,7 @@ def fit(model: Model, request: Request, rng: np.random.Generator, rejection: boo
     if rejection and (model.prior.kernel is None or model.prior.free or not _fits_in_matrices(model)):
         raise InputError(
             "--sampler rejection needs --kernel, --amplitude, --length-scale and each group_sd, and at most "
-            f"{_MOST_DENSE:,} rows and grid points together; give them, or use --sampler auto"
+            f"{MOST_DENSE:,} rows and grid points together; give them, or use --sampler auto"
         )
     if rejection or _suits_tempering(model):
         target = Reduced(model)

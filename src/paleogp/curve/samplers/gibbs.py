@@ -14,6 +14,7 @@ from paleogp.arrays import Bools, Floats, Ints
 from paleogp.curve.model import Model
 from paleogp.curve.samplers.envelope import Envelope
 from paleogp.curve.samplers.linear import Linear, Scales, Solution
+from paleogp.curve.samplers.walls import conflict
 from paleogp.curve.sites import Choice, Sites
 from paleogp.curve.terms import IMPOSSIBLE
 
@@ -27,7 +28,7 @@ class Problem:
         self.tethered = self.sites.inexact
         self.exact = not (len(self.tethered) or limited)
         self.fine = Linear(model, np.append(rows, self.tethered), grid=True, slopes=limited)
-        self.coarse = Linear(model, rows, grid=False) if self.exact else self.fine
+        self.coarse = self.fine if limited else Linear(model, self.fine.rows, grid=False)
         self.aged = bool((model.placements.count > 1).any())
         self.heavy = any(mixture.df is not None for _, mixture in self.sites.mixtures)
         self.outliers = bool(model.terms.outlier.any())
@@ -41,10 +42,13 @@ class Chains:
         self.problem, self.model, self.sites, self.z, self.rng = problem, problem.model, problem.sites, z, rng
         self.placement = np.tile(self.model.placements.nominal, (len(z), 1))
         self.choice = Choice(*(np.repeat(part, len(z), axis=0) for part in choice.parts))
-        self.layout, self.turn, self.tuning = problem.fine, 0, True
+        self.layout, self.turn, self.tuning = problem.coarse, 0, True
         self.envelope: Envelope | None = None
-        self.stride = self.tightness = 1.0
-        self.grip = np.zeros(problem.fine.loadings.shape[1] - len(self.model.rows))
+        # The typical size of each quantity at stake, and the precision of its tether.
+        scales, on_rate = self.model.prior.scales, [self.model.rows[row].on == "rate" for row in problem.tethered]
+        on_rate += [True] * len(problem.fine.slope_placements)
+        self.size = scales["amplitude"].centre / np.where(on_rate, scales["length_scale"].centre, 1.0)
+        self.stride, self.share, self.grip = 1.0, 0.05, 1 / self.size**2
         self.tether = np.zeros((2, len(z), len(self.grip)))  # values and precisions
         self.solution = self.solve(self.layout, z, self.choice, self.placement)
         self.log_marginal: Floats | None = None
@@ -79,6 +83,8 @@ class Chains:
         for left in reversed(range(steps)):
             self.step(record=not left)
         self.seen.append((self.row_values(), self.scatter))
+        if self.layout is not self.problem.fine:
+            return np.hstack([self._on_grid(), self.z])
         return np.hstack([self.layout.curve(self.solution), self.solution.effects, self.z])
 
     def step(self, record: bool = False) -> None:
@@ -197,35 +203,48 @@ class Chains:
             return remainder
         return np.hstack([remainder, IMPOSSIBLE * (np.abs(stakes[:, rows:]) > self.model.limit)])
 
+    def _tie(self, held: Floats, precision: Floats) -> None:
+        self.tether = np.array([held + self.rng.standard_normal(held.shape) / np.sqrt(precision), precision])
+
     def _move_jointly(self) -> None:
         rng, layout = self.rng, self.layout
         stakes = self.stakes(self.solution, self.placement)
         old = self.remainder(stakes)
-        if self.tuning and self.turn % 4 == 1:
-            # Hold each quantity as firmly as a typical change in it would alter its remainder.
-            spread = stakes.std(axis=0) + 1e-150
-            change = self.remainder(stakes + spread * rng.standard_normal(stakes.shape)) - old
-            self.grip += (np.minimum(change**2, 1).mean(axis=0) / spread**2 - self.grip) * max(1 / self.turn, 0.2)
-        # The tethers' strength varies from step to step, and sometimes they are dropped, to allow long jumps.
-        loose = rng.random((len(stakes), 1)) < 0.1
-        precision = ~loose * self.tightness * np.exp(rng.standard_normal(loose.shape)) * self.grip
-        held = self.held(self.solution, stakes)
-        self.tether = np.array(
-            [held + rng.standard_normal(held.shape) / np.sqrt(precision + 1e-100) * (precision > 0), precision]
-        )
+        # The tethers' strength varies from step to step, and sometimes they go slack, to allow long jumps.
+        slack = rng.random((len(stakes), 1)) < 0.1
+        strength = np.where(slack, 1e-4, np.exp(rng.standard_normal(slack.shape)))
+        self._tie(self.held(self.solution, stakes), strength * self.grip)
 
-        offers = [self._offer_scales] * 2 * bool(self.z.shape[1]) + [self._offer_flip] * self._flips
+        offers = [self._offer_scales] * 3 * bool(self.z.shape[1]) + [self._offer_flip] * self._flips
         offer = offers[rng.integers(len(offers))] if offers and self.turn % 2 else None
-        z, choice, placement, log_ratio = (
-            offer() if offer else (self.z, self.choice, self.placement, np.zeros(len(old)))
-        )
+        z, choice, placement, log_ratio = offer() if offer else (self.z, self.choice, self.placement, 0.0)
         offered = self.solve(layout, z, choice, placement)
         if offer:
-            log_ratio += (
-                offered.log_marginal - self.solve(layout, self.z, self.choice, self.placement, False).log_marginal
-            )
-        taken = self._accept(log_ratio + (self.remainder(self.stakes(offered, placement)) - old).sum(axis=1))
+            current = self.solve(layout, self.z, self.choice, self.placement, draw=False)
+            log_ratio = log_ratio + offered.log_marginal - current.log_marginal
+        change = self.remainder(self.stakes(offered, placement)) - old
+        taken = self._accept(log_ratio + change.sum(axis=1))
         self._adopt(taken, z, choice, placement)
         self.solution.nodes[taken], self.solution.effects[taken] = offered.nodes[taken], offered.effects[taken]
         if self.tuning and not offer:
-            self.tightness = float(np.clip(self.tightness * np.exp(0.4 - taken.mean()), 1e-3, 1e8))
+            # Each tether tightens while its quantity costs more than its share of the refusals, and the share is
+            # set so that about half of the proposals pass.
+            cost = (np.clip(-change, 0, 1) ** 2 * ~slack).mean(axis=0)
+            rate = max(0.15, 1 - self.turn / 120)
+            self.grip *= np.exp(rate * np.clip(cost / self.share - 1, -1, 2))
+            self.grip = np.clip(self.grip, 1e-4 / self.size**2, 1e10 / self.size**2)
+            self.share = float(np.clip(self.share * np.exp(0.5 * rate * (taken.mean() - 0.45)), 1e-3, 0.5))
+
+    def _on_grid(self) -> Floats:
+        """Curves on the grid for chains that move without it, drawn with the tethered quantities held in place."""
+        fine, stakes = self.problem.fine, self.stakes(self.solution, self.placement)
+        drawn, pending = np.empty((len(stakes), len(self.model.grid) + len(self.model.loadings))), True
+        for _ in range(50):
+            self.tether = np.array([stakes, np.broadcast_to(1e8 / self.size**2, stakes.shape)])
+            solution = self.solve(fine, self.z, self.choice, self.placement)
+            drawn = np.where(np.reshape(pending, (-1, 1)), np.hstack([fine.curve(solution), solution.effects]), drawn)
+            moved = fine.row_values(solution, self.placement)[:, self.problem.tethered]
+            pending &= (self.remainder(moved) <= IMPOSSIBLE / 2).any(axis=1)
+            if not np.any(pending):
+                return drawn
+        raise conflict([self.model.names[row] for row in self.problem.tethered])

@@ -18,6 +18,7 @@ from paleogp.gp.dense import Conditioned, covariance, reduced_basis
 from paleogp.gp.operator import Operator
 from paleogp.parallel import chunks, thread_map
 
+MOST_DENSE = 4500  # quantities in one covariance matrix
 _MOST_SHAPED = 48
 
 

@@ -1,5 +1,7 @@
 """Start the chains inside the hard constraints, tune their proposals, and run them."""
 
+from typing import NoReturn
+
 import numpy as np
 
 from paleogp import progress
@@ -7,27 +9,36 @@ from paleogp.arrays import Floats
 from paleogp.curve.draws import Draws
 from paleogp.curve.model import Model
 from paleogp.curve.posterior import Posterior, Request
+from paleogp.curve.prior import Belief, Prior
 from paleogp.curve.samplers.chains import run_chains
 from paleogp.curve.samplers.envelope import Envelope
 from paleogp.curve.samplers.gibbs import Chains, Problem
+from paleogp.curve.samplers.reduced import MOST_DENSE, Reduced
 from paleogp.curve.samplers.walls import RATE_LIMIT, conflict
 from paleogp.curve.sites import Choice
 from paleogp.curve.terms import IMPOSSIBLE
+from paleogp.errors import ConvergenceError
 from paleogp.parallel import thread_map
 
 
-def _enter_walls(chains: Chains, request: Request) -> None:
-    """Pull each quantity that is out of bounds inward, harder each time, until every chain's curve is inside.
+def _explain(model: Model, strained: list[int]) -> NoReturn:
+    """No chain got inside. Name the conflict among the `strained` rows, if even a supple curve cannot meet them."""
+    names = [model.names[index] for index in strained]
+    scales = {name: Belief(belief.centre) for name, belief in model.prior.scales.items()}
+    supple = Prior("matern32", model.prior.mean, scales)
+    if strained and len(strained) + len(model.grid) <= MOST_DENSE:
+        rows = [model.rows[index] for index in strained]
+        Reduced(Model(rows, names, model.grid, model.max_rate, supple)).walls.check_feasible()
+    names = [*names[:10], *[RATE_LIMIT] * (model.limit is not None)]
+    raise ConvergenceError(f"found no curve to start from that meets {'; '.join(names)}; check that they can all hold")
 
-    If that never happens, the quantities that are pulled hardest are the conflict.
-    """
+
+def _enter_walls(chains: Chains, request: Request) -> None:
+    """Pull each quantity that is out of bounds inward, harder each time, until every chain's curve is inside."""
     model, tethered = chains.model, chains.problem.tethered
     limit = np.zeros(0) if model.limit is None else model.limit
     low, high = (np.append(end[tethered], sign * limit) for sign, end in zip((-1, 1), model.terms.support, strict=True))
-    scales = model.prior.scales
-    size = scales["amplitude"].centre / np.append(
-        np.ones(len(tethered)), np.full(len(limit), scales["length_scale"].centre)
-    )
+    size = chains.size
     pull, inside = np.zeros_like(chains.tether[1]), np.zeros(len(chains.z), dtype=bool)
     trial = chains.solution
     for _ in range(120):
@@ -46,10 +57,7 @@ def _enter_walls(chains: Chains, request: Request) -> None:
         )
         trial = chains.solve(chains.layout, chains.z, chains.choice, chains.placement)
     if not inside.any():
-        names = np.array([model.names[index] for index in tethered] + [RATE_LIMIT] * len(limit))
-        strain = (pull * size**2).min(axis=0)
-        strained = (strain > 1e3) & (strain >= 1e-2 * strain[: len(tethered)].max(initial=0))
-        raise conflict(names[strained].tolist() or names[strain > 0].tolist())
+        _explain(model, tethered[pull[:, : len(tethered)].any(axis=0)].tolist())
     donors = chains.rng.choice(np.flatnonzero(inside), (~inside).sum())
     for state in (chains.z, chains.solution.nodes, chains.solution.effects):
         state[~inside] = state[donors]
@@ -104,7 +112,7 @@ def sample_by_gibbs(model: Model, z: Floats, choice: Choice, request: Request, r
     populations = start_chains(problem, z, choice, request, rng)
     free, hidden = bool(z.shape[1]), problem.sites.hidden
     warm_up(
-        populations, z, 16 if not problem.exact else 3 * free + (3 + 3 * (free or problem.aged)) * hidden, request, rng
+        populations, z, 20 if not problem.exact else 3 * free + (3 + 3 * (free or problem.aged)) * hidden, request, rng
     )
     for chains in populations:
         chains.tuning = False

@@ -62,8 +62,8 @@ def _misfits(result: "CurveResult") -> list[str]:
         lines.append(f"Probably outliers: {list_rows(rows['row'][outliers].tolist())}.")
     if surprising.any():
         lines.append(
-            f"More than {_SURPRISING:g} sd from what the other rows predict: {list_rows(rows['row'][surprising].tolist())}. "
-            "Check them, or give them an outlier probability."
+            f"More than {_SURPRISING:g} sd from what the other rows predict: "
+            f"{list_rows(rows['row'][surprising].tolist())}. Check them, or give them an outlier probability."
         )
     if result.runs:
         lines.append(
@@ -77,8 +77,8 @@ def summary(result: "CurveResult") -> list[str]:
     posterior = result.posterior
     chosen = ", chosen by its evidence" if len(posterior.kernel_evidence) > 1 else ""
     lines = [
-        f"Drew {len(result.draws):,} curves on {len(result.age):,} ages from {len(result.model.rows):,} constraints, by "
-        f"{posterior.method}. The effective sample size is at least {result.ess.min():,.0f} at every age.",
+        f"Drew {len(result.draws):,} curves on {len(result.age):,} ages from {len(result.model.rows):,} constraints, "
+        f"by {posterior.method}. The effective sample size is at least {result.ess.min():,.0f} at every age.",
         f"The prior has {_KERNELS[result.kernel]}{chosen}: {_hyperparameters(result)}.",
     ]
     if posterior.acceptance is not None:
@@ -139,8 +139,8 @@ def methods(result: "CurveResult") -> str:
         len(result.parameters)
     )
     return (
-        f"We modelled the record as a Gaussian process under {len(result.model.rows):,} constraints{limited}, following "
-        f"Whiteford et al. (2024), with paleogp {__version__}. The prior had {_KERNELS[result.kernel]}, with "
+        f"We modelled the record as a Gaussian process under {len(result.model.rows):,} constraints{limited}, "
+        f"following Whiteford et al. (2024), with paleogp {__version__}. The prior had {_KERNELS[result.kernel]}, with "
         f"{_hyperparameters(result)}.{inferred} We drew {len(result.draws):,} curves from the posterior by "
         f"{result.posterior.method}; the effective sample size was at least {result.ess.min():,.0f} at every age."
     )

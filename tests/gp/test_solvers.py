@@ -1,0 +1,79 @@
+"""The dense and the linear-time solvers, against scikit-learn's kernels and the textbook formulas."""
+
+import numpy as np
+import pytest
+from curve_oracles import KERNELS, condition, prior_covariance
+from scipy import stats
+
+from paleogp import Constraint, Normal
+from paleogp.curve.model import Model
+from paleogp.curve.prior import Belief, Prior
+from paleogp.curve.samplers.linear import Linear
+from paleogp.gp.dense import Conditioned, covariance, reduced_basis
+from paleogp.gp.operator import Operator
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_covariance_matches_scikit_learn(kernel):
+    ages = np.array([3.0, 0.0, 0.4, 3.0, 7.5])
+    points = Operator.points(ages)
+    assert covariance(kernel, 2.0, points, points) == pytest.approx(prior_covariance(kernel, 1, 2.0, ages))
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "matern32", "matern52"])
+def test_slopes_are_limits_of_differences(kernel):
+    ages, step = np.array([0.0, 1.0, 2.5]), 1e-4
+    both = Operator.points(ages) + Operator.points(ages, 1)
+    design = np.kron([[0.5, 0.5], [-1 / step, 1 / step]], np.eye(3))
+    expected = design @ prior_covariance(kernel, 1, 2.0, [*ages - step / 2, *ages + step / 2]) @ design.T
+    assert covariance(kernel, 2.0, both, both) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_smooth_curve_needs_few_columns():
+    matrix = prior_covariance("rbf", 2, 10, np.linspace(0, 100, 501))
+    basis = reduced_basis(matrix, np.full(501, 2.0))
+    assert basis.shape[1] < 40
+    assert np.abs(basis @ basis.T - matrix).max() < 1e-11
+
+
+def test_leave_one_out_equals_refitting():
+    ages, values = np.array([0, 1, 1.5, 4.0]), np.array([0.3, -1, 0.2, 2])
+    prior = prior_covariance("matern32", 1, 2, ages)
+    residual, variance = Conditioned(prior.copy(), values, np.full(4, 0.1)).leave_one_out()
+    mean, spread = condition(prior, np.eye(4)[1:], values[1:], 0.1 * np.eye(3))
+    assert (residual[0], variance[0]) == pytest.approx((values[0] - mean[0], spread[0, 0] + 0.1))
+
+
+@pytest.mark.parametrize("kernel", [*KERNELS, "events"])
+def test_linear_time_solver_matches_the_dense_formulas(kernel):
+    """Ages repeat, nearly repeat and lie far apart; one row is an anchor, one a change, and two share an offset."""
+    ages = np.array([0, 1e-9, 0.7, 0.7, 2, 2.001, 90, 3.0])
+    sds, values = np.array([0.2, 0.3, 1e-4, 0.5, 0.1, 0.1, 0.3, 0.2]), np.array([1, 1.2, 0.4, 0, -1, -0.9, 2, 0.5])
+    rows = [Constraint(age, Normal(value, sd)) for age, value, sd in zip(ages, values, sds, strict=True)]
+    rows[4:6] = [Constraint(ages[i], Normal(values[i], sds[i]), group="lab", group_sd=0.4) for i in (4, 5)]
+    rows[7] = Constraint(3, Normal(0.5, 0.2), on="change", age_end=5)
+    grid = np.array([0.5, 2.5, 5.0])
+    scales = {"amplitude": 1.3, "length_scale": 1.7, "scatter": 0, "group_sd": 0}
+    scales |= {"rough_amplitude": 0.4, "rough_length_scale": 0.6, "event_size": 1}
+    prior = Prior(kernel, Belief(0.0, 2.0), {name: Belief(value) for name, value in scales.items()})
+    model = Model(rows, list("abcdefgh"), grid, None, prior)
+
+    nodes = [*ages, *grid]
+    dense = prior_covariance("matern32" if kernel == "events" else kernel, 1.3, 1.7, nodes) + 4
+    dense += prior_covariance("matern12", 0.4, 0.6, nodes) * (kernel == "events")
+    design, noise = np.eye(11)[:8], np.diag(sds**2)
+    design[7, [7, 10]] = -1, 1
+    noise[4:6, 4:6] += 0.16
+    mean, spread = condition(dense, design, values, noise)
+
+    layout, chains = Linear(model, np.arange(8), grid=True), 4000
+    precision = np.tile(sds[model.order] ** -2, (chains, 1))
+    given = prior.values(np.zeros((chains, 0))), values[model.order], precision, model.placements.nominal
+    exact, drawn = (layout.solve(*given, np.random.default_rng(0), draw) for draw in (False, True))
+    evidence = exact.log_marginal[0] - np.log(sds * np.sqrt(2 * np.pi)).sum()
+    assert evidence == pytest.approx(
+        stats.multivariate_normal.logpdf(values, cov=design @ dense @ design.T + noise), abs=1e-4
+    )
+    assert layout.curve(exact)[0] == pytest.approx(mean[8:], abs=1e-5)
+    sd = np.sqrt(np.diag(spread)[8:])
+    assert np.abs((np.cov(layout.curve(drawn).T) - spread[8:, 8:]) / np.outer(sd, sd)).max() < 0.08
