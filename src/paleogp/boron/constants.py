@@ -5,6 +5,7 @@ so `scripts/build_constants.py` fits one polynomial to the logarithms over the w
 """
 
 import json
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -47,8 +48,14 @@ class Constants(NamedTuple):
 
 
 def coordinates(water: Water) -> Floats:
-    """The polynomial's variables, one to a row, clipped to `RANGES`. All lie within ±1, and the last is 0 at the surface."""
-    shapes = (lambda t: 1 / (t + KELVIN), np.sqrt, np.positive, np.positive, np.positive)
+    """The polynomial's variables, one to a row, clipped to `RANGES`. The last is 0 at the surface."""
+    shapes: tuple[Callable[[Floats], Floats], ...] = (
+        lambda t: 1 / (t + KELVIN),
+        np.sqrt,
+        np.positive,
+        np.positive,
+        np.positive,
+    )
     scaled = np.empty((len(water), *np.broadcast(*water).shape), np.float32)
     for row, (values, ends, shape) in enumerate(zip(water, RANGES.values(), shapes, strict=True)):
         low, high = shape(np.array(ends))

@@ -53,7 +53,7 @@ def calibration_named(name: str) -> tuple[str, float, float] | None:
 
 def species_key(species: str) -> str:
     """One spelling for a species' synonyms, abbreviations and qualifiers such as `white` or `sensu stricto`."""
-    parts = re.findall(r"[^\W\d_]+", re.sub(r"\([^()]*(?:d'orbigny|brady|reuss|blow)[^()]*\)", "", species.lower()))
+    parts = re.findall(r"[^\W\d_]+", re.sub(r"\b(?:d.orbigny|brady|reuss|blow)\b", "", species.lower()))
     parts = parts[:1] + [part for part in parts[1:] if not _QUALIFIER.fullmatch(part)]
     for _, genera, names in _SPECIES:
         known = names.split()

@@ -55,7 +55,10 @@ def _command(job: Job, chosen: bool) -> Callable[..., None]:
         from paleogp.cli.execute import execute
 
         outputs = [output] if isinstance(output, str) else output or []
-        execute(job, argument, outputs, {name: value for name, value in values.items() if value not in (None, [])})
+        try:
+            execute(job, argument, outputs, {name: value for name, value in values.items() if value not in (None, [])})
+        except KeyboardInterrupt:
+            raise PaleoGPError("interrupted") from None
 
     parameters = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=kind, default=declaration)
@@ -100,8 +103,6 @@ def run(arguments: Sequence[str]) -> int:
         return build_app(arguments)(list(arguments) or ["--help"], prog_name="paleogp", standalone_mode=False) or 0
     except PaleoGPError as error:
         return _fail(error, 2 if isinstance(error, InputError) else 1)
-    except (KeyboardInterrupt, typer.Abort):
-        return _fail("interrupted", 1)
     except MemoryError:
         return _fail("out of memory; ask for fewer draws, a coarser grid or fewer rows", 1)
     except Exception as error:

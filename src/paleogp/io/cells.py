@@ -70,7 +70,7 @@ def is_value(text: str) -> bool:
 
 
 def _from_text(text: pa.Array) -> Measured:
-    text = pc.replace_substring(pc.utf8_trim_whitespace(text), "−", "-")
+    text = pc.replace_substring(pc.utf8_trim_whitespace(pc.utf8_normalize(text, "NFKC")), "−", "-")
     # Thousands are parted only where no other reading is possible: 1 234, 1,234.5 or 1,234,567.
     grouped = matches(
         text, r"[+-]?[1-9]\d{0,2}(?:(?:[ \x{a0}\x{202f}']\d{3})+(?:\.\d*)?|,\d{3}\.\d*|(?:,\d{3}){2,}(?:\.\d*)?)"
@@ -88,8 +88,8 @@ def _from_text(text: pa.Array) -> Measured:
     return Measured(np.where(below, 0.0, values), below, bad)
 
 
-def measure(column: pd.Series) -> Measured:
-    """Read a column as measurements."""
+def measure(column: pd.Series, missing: tuple[float, ...] = _MISSING_CODES) -> Measured:
+    """Read a column as measurements. The numbers in `missing` are codes for no measurement."""
     nowhere = np.zeros(len(column), bool)
     if column.dtype.kind in "fiub":
         read = Measured(column.to_numpy(float, na_value=np.nan), nowhere, nowhere)
@@ -101,7 +101,7 @@ def measure(column: pd.Series) -> Measured:
         except pa.ArrowInvalid:
             read = _from_text(text)
     infinite = np.isinf(read.values)
-    values = np.where(infinite | np.isin(read.values, _MISSING_CODES), np.nan, read.values)
+    values = np.where(infinite | np.isin(read.values, missing), np.nan, read.values)
     return Measured(values, read.below, read.bad | infinite)
 
 
@@ -114,7 +114,7 @@ def truth(column: pd.Series) -> tuple[Bools, Bools]:
 
 def typed(column: pd.Series) -> pd.Series:
     """A column of text with its numbers as numbers. It stays text if it holds names, such as 007 or 1-2."""
-    read, text = measure(column), as_text(column)
+    read, text = measure(column, missing=()), as_text(column)
     numbers = ~np.isnan(read.values) & ~read.below
     if not numbers.any() or read.bad.sum() > numbers.sum() or matches(text, r"0\d+|\d{16,}|.*%").any():
         return column

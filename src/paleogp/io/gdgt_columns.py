@@ -33,7 +33,8 @@ TEMPERATURE = Column(
 
 _MASSES = {"1302": 0, "1300": 1, "1298": 2, "1296": 3, "1292": 4}
 _ISOPRENOID = re.compile(
-    r"(?P<before>.*?)(?:(?:iso|i)?(?:gdgt ?)?(?P<cren>cren(?:arch(?:a?eol)?)?)|(?:iso ?|i ?)?gdgt ?(?P<rings>[0-5])(?!\d)"
+    r"(?P<before>.*?)(?:(?:iso|i)?(?:gdgt ?)?(?P<cren>cren(?:arch(?:a?eol)?)?)"
+    r"|(?:iso ?|i ?)?gdgt ?(?P<rings>[0-5])(?!\d)"
     r"|(?<!\d)(?:m ?z ?)?(?P<mass>1302|1300|1298|1296|1292)(?!\d)|(?P<zero>caldarchaeol))(?P<after>.*)"
 )
 _ISOMER = re.compile(r"'|prime|(?:regio ?|stereo ?)?isomer|regio|\b(?:iso?|i|p|reg|r)\b")
@@ -76,11 +77,17 @@ def _isoprenoid_sets(headers: Sequence[Header]) -> dict[tuple[str, ...], dict[in
             compound, after = 5, _ISOMER.sub(" ", after, count=1)
         elif compound == 4 and re.search(r"isomer|regio|'", brackets):
             compound = 5
-        style = _affixes(found["before"], after)
-        if style is not None:
-            unit = re.findall(rf"%|\b(?:{_FRACTION}|{_AMOUNT})\b", brackets)
-            sets[(*style, *unit)][compound].append(position)
-    return sets
+        words = [word for word in f"{found['before']} {after}".split() if word not in _MASSES]
+        unit = re.findall(rf"%|\b(?:{_FRACTION}|{_AMOUNT})\b", brackets)
+        sets[(*words, *unit)][compound].append(position)
+    for compounds in sets.values():
+        _split_cren(compounds, headers)
+    # Unknown words, such as a laboratory's own suffix, are safe only where all six compounds share them.
+    return {style: held for style, held in sets.items() if _affixes(*style) is not None or _count(held) == 6}
+
+
+def _count(compounds: dict[int, list[int]]) -> int:
+    return sum(map(bool, compounds.values()))
 
 
 def _compound(found: re.Match[str]) -> int:
@@ -100,13 +107,15 @@ def _split_cren(compounds: dict[int, list[int]], headers: Sequence[Header]) -> N
 
 def _isoprenoids(headers: Sequence[Header], found: Match) -> None:
     sets = _isoprenoid_sets(headers)
-    for compounds in sets.values():
-        _split_cren(compounds, headers)
+    kinds = {any(re.fullmatch(_FRACTION, word) for word in style) for style in sets}
+    if len(sets) > 1 and len(kinds) == 1 and sum(map(_count, sets.values())) == 6:  # One set, unevenly labelled.
+        merged = {compound: places for held in sets.values() for compound, places in held.items() if places}
+        sets = {min(sets, key=len): defaultdict(list, merged)} if len(merged) == 6 else sets
 
     def preference(style: tuple[str, ...]) -> tuple[int, int, bool]:
         context = " ".join(plain(text) for at in sets[style][0][:1] for text in headers[at].context)
         fraction = any(re.fullmatch(_FRACTION, word) for word in (*style, *context.split()))
-        return -sum(map(bool, sets[style].values())), 0 if fraction else 2 if style else 1, "all" in style
+        return -_count(sets[style]), 0 if fraction else 2 if style else 1, "all" in style
 
     ranked = sorted(sets, key=preference)
     if not ranked:
@@ -129,9 +138,9 @@ def _isoprenoids(headers: Sequence[Header], found: Match) -> None:
         start = headers[found.positions[COMPOUNDS[0]]].text
         found.notes.append(f"There is more than one full set of the six GDGTs: took {kind}, from {start!r}.")
     # BIT compares the branched GDGTs with crenarchaeol, so both must be on one scale. Fractions of the six are not.
-    for style in ranked:
+    for style in sorted(ranked, key=lambda style: preference(style)[1] == 0):
         scaled = preference(style)[1] == 0 and "all" not in style and (len(ranked) > 1 or len(style) > 0)
-        if sets[style][4] and not scaled and _branched(headers, style, found):
+        if sets[style][4] and "cren" in found.positions and not scaled and _branched(headers, style, found):
             found.positions.setdefault("bit_cren", found.positions["cren"] if style == ranked[0] else sets[style][4][0])
             break
 
@@ -145,11 +154,8 @@ def _branched(headers: Sequence[Header], style: tuple[str, ...], found: Match) -
         if parts and not header.is_uncertainty:
             compound = len(parts["name"]) - 1 if parts["name"] else ("1022", "1036", "1050").index(parts["mass"])
             affixes = _affixes(parts["before"], _METHYL.sub(" ", _TOTAL.sub(" ", parts["after"])))
-            if (
-                affixes is not None
-                and affixes == style[: len(affixes) or len(style)][: len(affixes)]
-                and (affixes or not set(style) & {"abs", "f", "peak", "area"})
-            ):
+            # Bare names go with any set but one that is marked as areas or fractions among others.
+            if affixes == style or (affixes == () and not set(style) & {"abs", "f"}):
                 if _TOTAL.search(parts["after"]):
                     totals[compound].append(position)
                 else:
@@ -177,7 +183,7 @@ def gdgt_schema(*extra: Column, required: Sequence[str] = ()) -> Schema:
 def branched_and_cren(table: Table) -> tuple[Floats, Floats] | None:
     """Ia + IIa + IIIa with their isomers, and crenarchaeol on the same scale: the two terms of BIT.
 
-    The sum is NaN where one of the three was not measured at all. None if the table lacks the columns.
+    The sum is NaN where one of the three was not measured at all. None without such columns on one scale.
     """
     if "bit_cren" not in table or not all(name in table for name in BRANCHED):
         return None
@@ -185,4 +191,11 @@ def branched_and_cren(table: Table) -> tuple[Floats, Floats] | None:
     for name in BRANCHED:
         isomers = np.array([table.measured(part).values for part in table.names if part.rstrip("'") == name])
         total += np.where(np.isnan(isomers).all(axis=0) | (isomers < 0).any(axis=0), np.nan, np.nansum(isomers, axis=0))
+    if table.header("bit_cren") == table.header("cren"):
+        whole = sum(table.measured(name).values for name in COMPOUNDS)
+        closed = np.isclose(whole, 1, rtol=0.02) | np.isclose(whole, 100, rtol=0.02)
+        # Beside fractions of the six, peak areas or fractions of the three alone are on another scale.
+        apart = closed & ((total > 100 * whole) | np.isclose(total, whole, rtol=1e-3))
+        if apart.sum() > 0.9 * np.isfinite(total + whole).sum():
+            return None
     return total, table.measured("bit_cren").values

@@ -117,6 +117,8 @@ def _text_body(path: Path, text: str, separator: str, start: int) -> pd.DataFram
     check_size(path, max(text.count("\n"), text.count("\r") // 2) - start, width)
     ends = itertools.islice(re.finditer(r"\r*\n|\r|$", text), max(lines - 1, 0), None)
     text = text[next(ends).end() :] if lines else text
+    if text.count('"') % 2 and re.search(rf'(?:^|[\r\n{separator}])"[^"\r\n]*[\r\n][^"]*$', text):
+        raise csv.Error("a quotation never ends")
     if width and separator != " " and f'{separator} "' not in text and "\r\r" not in text:
         names = [str(position) for position in range(width)]
         try:

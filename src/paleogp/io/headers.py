@@ -11,7 +11,9 @@ _SYMBOLS = str.maketrans(
 _BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
 _SIGMA = r"(?:sd|s d|sigma|sig|st ?dev|std ?dev|std ?err(?:or)?|std|se|sem|s e|standard (?:deviation|error))"
 _STATED = re.compile(rf"(?:^| )(?:([123])[ x]?(?:{_SIGMA}|s)|{_SIGMA})(?= |$)")
-_GLUED = re.compile(r"(?<=[a-z]{3})(?=[12](?:sd|se|sigma|s)\b)|(?<=d11b)(?=[12]?s[de]?\b|err)|(?<=^age)(?=sd\b|err)")
+_GLUED = re.compile(
+    r"(?<=[a-z]{3})(?=[12](?:sd|se|sigma|s)\b)|(?<=d11b)(?=[12]?s[de]?\b|err)|(?<=^age)(?=sd\b|err|[mk]a\b|[mk]?yr)"
+)
 _INTERVAL = re.compile(r"(?:^| )(?:95 ?(?:ci|confidence(?: interval)?)|ci ?95)(?= |$)")
 _VAGUE = re.compile(r"(?:^| )(?:errors?|err|uncertainty|uncert|unc|plusminus|precision)(?= |$)")
 _AGE_UNITS = {
@@ -101,7 +103,8 @@ class Header:
     def age_unit(self) -> str | None:
         """`yr`, `ka` or `Ma`, where the header says."""
         for text in (self.text, *self.context):
-            text = re.sub(r"^age(?=[a-z])", "age ", words(re.sub(r"10\^?([36])", r" e\1 ", plain(text))))
+            text = re.sub(r"[(\[]a[)\]]", " yr ", re.sub(r"10\^?([36])", r" e\1 ", plain(text)))
+            text = _GLUED.sub(" ", words(text))
             text = re.sub(r"\b(?:e3|x? ?1000) (?:yrs?|years?)", "ka", re.sub(r"\be6 (?:yrs?|years?)", "ma", text))
             for unit, pattern in _AGE_UNITS.items():
                 if re.search(rf"\b(?:{pattern})\b", text):

@@ -15,12 +15,16 @@ from paleogp.io.headers import Header, key
 from paleogp.io.schema import Match, Schema, match
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[‰%±σ°].*|[mk]a|[km]?yrs?|years?|.* bp|[cm]?m|mbsf|mcd|per ?mil+e?|deg.*|ppm|psu|.*mol/.*|[12] ?s[de]?"
+    r"[(\[].*[)\]]|.*[‰%±σ°].*|[mk]a|[km]?yrs?|years?|.* bp|[cm]?m|mbsf|mcd|per ?mil+e?"
+    r"|deg.*|ppm|psu|.*mol/.*|[12] ?s[de]?"
     r"|(?:peak )?areas?|frac.*|counts|units?:?|unitless|dimensionless|.*g/g.*",
     re.IGNORECASE,
 )
 _PROSE = re.compile(
-    r"[*†‡§]|#\s|#.*\s|(?:notes?|sources?|ref\w*)\b.*[:\s]|.*[a-z]{2}[,:.]? [a-z]{2,}[,:.]? \S", re.IGNORECASE
+    r"[*†‡§`]|#.*\s|(?i:notes?|sources?|ref\w*)\b.*[:\s]|.*?(?:[A-Za-z]{2,}[,:.;]? +){3}\S|.*: +\w+ +\w"
+)
+_STATISTIC = re.compile(
+    r"(?:total|sum|mean|average|median|min|max|minimum|maximum|st\.? ?dev|sd|count):?", re.IGNORECASE
 )
 _ROWS_WITH_NUMBERS = 25
 
@@ -63,7 +67,7 @@ def _is_subheader(row: Sequence[str], numeric: Sequence[int]) -> bool:
     if any(map(_is_number, row)):
         return False
     texts = [row[at] for at in numeric if row[at] and not is_value(row[at])]
-    units = any(_UNIT.fullmatch(cell) for cell in row if cell)
+    units = any(_UNIT.fullmatch(cell) for cell in row if cell) or not "".join(row).strip("-–—=:")
     return units or (bool(texts) and (len(set(texts)) > 1 or len(numeric) < 3 or not row[0] or 0 in numeric))
 
 
@@ -142,20 +146,23 @@ def filled_cells(cells: pd.DataFrame) -> Bools:
 
 
 def note_rows(cells: pd.DataFrame, filled: Bools, layout: Layout, schema: Schema) -> Bools:
-    """The rows that are footnotes, comments or repeats of the header, and not samples."""
+    """The rows that are footnotes, comments, repeats of the header or closing totals, and not samples."""
     numeric = [at for name, at in layout.match.positions.items() if not schema[name].text]
     notes = np.zeros(len(cells), bool)
     if numeric:
         first = as_text(cells.iloc[:, numeric[0]])
         for row in np.flatnonzero(pc.equal(first, layout.headers[numeric[0]].text).to_numpy(zero_copy_only=False)):
-            notes[row] = all(key(cell_text(cells.iat[row, at])) == layout.headers[at].keys[0] for at in numeric)
+            notes[row] = all(key(cell_text(cells.iat[int(row), at])) == layout.headers[at].keys[0] for at in numeric)
     counts = filled.sum(axis=0)
+    for row in np.flatnonzero(counts)[:-9:-1]:
+        label = cell_text(cells.iat[int(row), int(filled[:, row].argmax())]).strip()
+        notes[row] |= bool(_STATISTIC.fullmatch(label))
     last = np.flatnonzero(counts > 2).max(initial=-1) if cells.shape[1] > 2 else -1
     leading = filled.argmax(axis=0)
     sparse = (counts > 0) & (counts <= 3)
     for at in np.unique(leading[sparse]):
         text = as_text(cells.iloc[:, at])
-        wordy = pc.match_substring_regex(text, r"\pL{2}|^\s*[*†‡§#]").to_numpy(zero_copy_only=False)
+        wordy = pc.match_substring_regex(text, r"\pL{2}|^\s*[*†‡§#`]").to_numpy(zero_copy_only=False)
         for row in np.flatnonzero(sparse & (leading == at) & wordy)[-2000:]:
             parts = [cell_text(cell).strip() for cell in cells.iloc[row][filled[:, row]]]
             apart = row > last >= 0 and not counts[last:row].all()

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
-from paleogp.arrays import Bools
+from paleogp.arrays import Bools, Ints
 from paleogp.errors import InputError
-from paleogp.io.cells import NUMBER, as_text, matches, measure, truth
+from paleogp.io.cells import as_text, matches, measure, truth
+from paleogp.io.decimals import with_decimal_points
 from paleogp.io.grids import WORKBOOKS, check_size, read_bytes, text_grids, workbook_grids
 from paleogp.io.headers import Header
 from paleogp.io.layout import Layout, filled_cells, find_layout, note_rows, unique
@@ -70,7 +70,7 @@ def _from_frame(frame: pd.DataFrame, schema: Schema, options: TableOptions) -> T
         digest.update(pd.util.hash_pandas_object(hashable, index=False).to_numpy().tobytes())
     source, rows = Source("the DataFrame", digest.hexdigest()), np.arange(1, len(frame) + 1)
     table = Table(source, frame.copy(), False, headers, rows, schema, found, options.age_unit)
-    return table.keep(filled_cells(frame).any(axis=0))
+    return table.keep(filled_cells(frame).sum(axis=0) > 0)
 
 
 def _best_layout(path: Path, content: bytes, schema: Schema, options: TableOptions) -> Layout:
@@ -117,6 +117,7 @@ def _from_file(path: Path, schema: Schema, options: TableOptions) -> Table:
     filled = filled_cells(cells)
     notes = note_rows(cells, filled, layout, schema)
     samples = filled.any(axis=0) & ~notes
+    _refuse_overflow(path, cells, np.where(samples, rows, 0), layout)
     used = [at for at in range(width) if headers[at].text or filled[at, samples].any()]
     named = unique(headers)
     headers = [named[at] for at in used]
@@ -125,42 +126,17 @@ def _from_file(path: Path, schema: Schema, options: TableOptions) -> Table:
     remarks = (f"Skipped as notes or headers: {list_rows(rows[notes])}.",) if notes.any() else ()
     from_text = layout.grid.separator is not None
     table = Table(source, cells, from_text, headers, rows, schema, found, options.age_unit, remarks).keep(samples)
-    return _with_decimal_points(table, layout.grid.separator)
+    return with_decimal_points(table, layout.grid.separator)
 
 
-def _with_decimal_points(table: Table, separator: str | None) -> Table:
-    """Rewrite decimal commas as points, where the table shows that this is what its commas are."""
-    texts = {
-        at: as_text(table.cells.iloc[:, at])
-        for at in range(table.cells.shape[1])
-        if table.cells.dtypes.iloc[at].kind not in "fiub"
-    }
-    texts = {at: text for at, text in texts.items() if pc.any(pc.match_substring(text, ",")).as_py()}
-    decimal = r"\s*[<+−-]?\s*(?:\d*|\d{1,3}(?:[. \x{a0}\x{202f}]\d{3})+),\d+(?:e[+-]?\d+)? ?%?\s*"
-    thousands = r"\s*[+-]?[1-9]\d{0,2},\d{3}\s*"
-    commas = {at: matches(text, decimal) for at, text in texts.items()}
-    numeric = {at: name for name, at in table.match.positions.items() if not table.schema[name].text}
-    plainly = any(
-        (commas[at] & ~matches(texts[at], thousands)).any() for at in commas if at in numeric or separator == ";"
-    )
-    if not any(commas[at].any() for at in commas if at in numeric) and not plainly:
-        return table
-    cells = table.cells.copy(deep=False)
-    if not plainly:
-        grouped = any(matches(text, r".*\d,\d{3}[.,]\d.*").any() for at, text in texts.items() if at in numeric)
-        at = next(at for at in commas if at in numeric and commas[at].any())
-        if not grouped and separator not in (";", ","):
-            cell = texts[at][int(commas[at].argmax())].as_py()
-            cause = f"the comma in {cell!r} could mark decimals or thousands; save the numbers without thousands marks"
-            table.refuse(commas[at], cause, numeric[at])
-        plainly = separator == ";" and not grouped
-    for at, text in texts.items():
-        if commas[at].any() and (at in numeric or (commas[at] | matches(text, f"|{NUMBER}|[^0-9]*")).all()):
-            ungrouped = pc.replace_substring_regex(text, r"[. \x{a0}\x{202f}]", "")
-            pointed = pc.if_else(commas[at], pc.replace_substring(ungrouped, ",", "." if plainly else ""), text)
-            cells.isetitem(at, pd.array(pointed.to_pandas(), dtype="string[pyarrow]"))
-    remark = f"Commas in numbers were read as {'decimal' if plainly else 'thousands'} marks."
-    return replace(table, cells=cells, remarks=(*table.remarks, remark))
+def _refuse_overflow(path: Path, cells: pd.DataFrame, rows: Ints, layout: Layout) -> None:
+    """A number past the header's last cell means that the row's cells may have shifted."""
+    for at in range(max(map(len, layout.grid.head[: layout.start]), default=cells.shape[1]), cells.shape[1]):
+        if (numbers := ~np.isnan(measure(cells.iloc[:, at]).values) & (rows > 0)).any():
+            raise InputError(
+                f"{path}, row {rows[numbers][0]}: the row has more cells than the header; give every column a header, "
+                "and look for a separator inside a number or a name"
+            )
 
 
 def _passes(table: Table, condition: Condition) -> Bools:

@@ -91,7 +91,7 @@ def _check(path: Path, attributes: dict[str, Any], kind: str | None) -> None:
     version = int(attributes["format_version"])
     if version > FORMAT_VERSION:
         raise InputError(
-            f"{path}: saved in format {version} by a newer paleogp, and this one reads up to {FORMAT_VERSION}; upgrade it"
+            f"{path}: saved in format {version} by a newer paleogp; this one reads up to {FORMAT_VERSION}, so upgrade"
         )
     if kind is not None and attributes["kind"] != kind:
         raise InputError(f"{path}: this file holds the kind {attributes['kind']!r}, and {kind!r} is needed here")

@@ -83,13 +83,13 @@ class Table:
     @property
     def notes(self) -> list[str]:
         """Which columns were taken as what, and which rows were left out."""
-        taken = []
+        taken: dict[int, str] = {}
         for name, at in sorted(self.match.positions.items(), key=lambda item: item[1]):
             sigmas = self.match.sigmas.get(name)
             detail = f" as {sigmas:g}σ" if sigmas else f" in {self.age_unit}" if name == "age" and self.age_unit else ""
             if name not in self.match.doubts:
-                taken.append(f"{name} = {self.headers[at].text!r}{detail}")
-        read = f"Read {len(self):,} row{'s' * (len(self) != 1)} of {self.source.name}: {', '.join(taken)}."
+                taken.setdefault(at, f"{name} = {self.headers[at].text!r}{detail}")
+        read = f"Read {len(self):,} row{'s' * (len(self) != 1)} of {self.source.name}: {', '.join(taken.values())}."
         return [read, *self.match.notes, *self.remarks]
 
     def header(self, name: str) -> str:

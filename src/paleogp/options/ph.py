@@ -74,7 +74,7 @@ class PhOptions(TableOptions):
     dic: Estimate | None = Field(
         default=None,
         title="VALUE[,SD]",
-        description="Dissolved inorganic carbon in µmol/kg, in place of alkalinity. Without an SD it has the same ranges.",
+        description="Dissolved inorganic carbon in µmol/kg, in place of alkalinity. Its default ranges are the same.",
     )
     omega: Estimate | None = Field(
         default=None,

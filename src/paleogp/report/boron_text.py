@@ -114,7 +114,9 @@ def describe_inputs(
             f"{on_curve:,} samples have no temperature of their own, and take draws of {curves['temperature']}."
         )
     if unknown:
-        listed = ", ".join(repr(name) for name in unknown[:6]) + (" and others" if len(unknown) > 6 else "")
+        listed = ", ".join(repr(name) if name else "a blank species" for name in unknown[:6]) + (
+            " and others" if len(unknown) > 6 else ""
+        )
         lines.append(f'No calibration is known for {listed}: give one with --species "NAME=CALIBRATION".')
     limits = [
         "Before about 5 Ma the level of pH and CO2 rests on seawater δ11B, which is poorly known: the choice of curve "
@@ -133,11 +135,13 @@ def describe_inputs(
     methods = (
         f"pH (total scale) and CO2 were calculated with paleogp {__version__}. "
         + (f"{shells}δ11B as in Rae et al. (2021). " if names else "")
-        + f"Seawater δ11B was {seawater}. pH follows from the exact isotope mass balance with ε = {options.epsilon[0]:g}‰. "
-        "Equilibrium constants are those of Kgen, corrected with MyAMI (Hain et al., 2015) for seawater Mg and Ca, which "
-        f"follow Rae et al. (2021) where the table gives none. CO2 follows from pH and {second}. Uncertainty was carried "
-        f"by {options.draws:,} Monte Carlo draws. The measurement, age, salinity and tabulated temperature were drawn for "
-        "each sample; curves, calibrations, Mg, Ca and the second parameter were drawn once for all samples in each draw."
+        + f"Seawater δ11B was {seawater}. pH follows from the exact isotope mass balance "
+        f"with ε = {options.epsilon[0]:g}‰. "
+        "Equilibrium constants are those of Kgen, corrected with MyAMI (Hain et al., 2015) for seawater Mg and Ca, "
+        f"which follow Rae et al. (2021) where the table gives none. CO2 follows from pH and {second}. Uncertainty "
+        f"was carried by {options.draws:,} Monte Carlo draws. The measurement, age, salinity and tabulated "
+        "temperature were drawn for each sample; curves, calibrations, Mg, Ca and the second parameter were drawn "
+        "once for all samples in each draw."
     )
     whiteford = ["whiteford-2024"] if "Whiteford" in seawater else []
     return About(options.draws, lines, limits, methods, ["rae-2021", "hain-2015", "kgen", *whiteford])
@@ -188,7 +192,8 @@ def summary(added: pd.DataFrame, age: Floats, about: About, changes: Sequence[pd
     for change in changes:
         ph, ratio = change.loc["ph_change"], change.loc["xco2_ratio"]
         lines.append(
-            f"From {ph['from']} to {ph['to']}: pH changes by {ph['q50']:+.3f} (95%: {ph['q025']:+.3f} to {ph['q975']:+.3f}), "
+            f"From {ph['from']} to {ph['to']}: pH changes by {ph['q50']:+.3f} "
+            f"(95%: {ph['q025']:+.3f} to {ph['q975']:+.3f}), "
             f"and xCO2 by a factor of {ratio['q50']:.2f} ({ratio['q025']:.2f} to {ratio['q975']:.2f})."
         )
     return lines

@@ -95,7 +95,7 @@ def intervals(
     gaps = np.full(len(x), np.nan)
     bars = np.column_stack([x, x, gaps]).ravel(), np.column_stack([quantiles[0], quantiles[2], gaps]).ravel()
     axes.plot(*bars, color=colour, linewidth=0.6, alpha=0.35, rasterized=many)
-    style = {"marker": "o", "markersize": 3.5 if len(x) < 200 else 2, "markeredgewidth": 0.6} | marker
+    style: dict[str, Any] = {"marker": "o", "markersize": 3.5 if len(x) < 200 else 2, "markeredgewidth": 0.6} | marker
     axes.plot(x, quantiles[1], linestyle="", color=colour, label=label, rasterized=many, **style)
 
 

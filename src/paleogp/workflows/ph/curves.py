@@ -40,7 +40,7 @@ class Given:
 
 def reading(name: str) -> Draws:
     """One of the shipped seawater curves."""
-    return rae_seawater() if name == "rae2021" else shipped_seawater(name)  # type: ignore[arg-type]
+    return rae_seawater() if name == "rae2021" else shipped_seawater(name)
 
 
 def given_seawater(options: PhOptions) -> tuple[Given, dict[str, Draws]]:
@@ -74,7 +74,8 @@ def given_temperature(options: PhOptions) -> Given:
 
 
 def _given_curve(choice: Any, option: str, options: PhOptions) -> Given:
-    name, sources = "the given curve", ()
+    name = "the given curve"
+    sources: tuple[Source, ...] = ()
     if isinstance(choice, str | os.PathLike):
         name = str(choice)
         if not os.path.isfile(choice):  # noqa: PTH113  is_file raises on long text
@@ -93,7 +94,8 @@ def _given_curve(choice: Any, option: str, options: PhOptions) -> Given:
     unit = unit or options.curve_age_unit
     if unit is None:
         raise InputError(
-            f"--{option}: the ages of {name} have no unit; add --curve-age-unit yr, ka or Ma, or make the curve with --age-unit"
+            f"--{option}: the ages of {name} have no unit; add --curve-age-unit yr, ka or Ma, "
+            "or make the curve with --age-unit"
         )
     return Given(name, replace(curve, age=curve.age * YEARS[unit] / YEARS["Ma"]), sources=sources)
 

@@ -76,7 +76,8 @@ def estimate_ph(table: TableSource, **options: Any) -> PhResult:
 
 def _under_readings(ensemble: Ensemble, readings: Mapping[str, Draws], usable: Bools) -> dict[str, Floats]:
     """pH and xCO2 at the central inputs under each seawater curve, where it reaches the sample's age."""
-    samples, columns = ensemble.samples, {}
+    samples = ensemble.samples
+    columns: dict[str, Floats] = {}
     on_curve = usable & np.isnan(samples.seawater.value)
     for name, curve in readings.items() if on_curve.any() else ():
         state, reached = ensemble.central(curve), on_curve & (samples.age.value <= curve.age[-1])

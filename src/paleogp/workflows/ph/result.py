@@ -56,7 +56,7 @@ class Places:
             if not -len(self.rows) <= sample < len(self.rows):
                 raise InputError(f"there is no sample at position {sample}; the table has {len(self.rows)}")
             return int(sample) % len(self.rows)
-        found = np.flatnonzero(self.names == sample.strip()) if sample.strip() else []
+        found = np.flatnonzero((self.names == sample.strip()) & (self.names != ""))
         if len(found) > 1:
             raise InputError(f"--compare: {list_rows(self.rows[found])} are all named {sample!r}; give a row number")
         found = found if len(found) else np.flatnonzero(self.rows.astype(str) == sample.strip())
@@ -135,7 +135,7 @@ class PhResult(SampleResult):
 
     def preview(self) -> pd.DataFrame:
         shown = self.added[["ph", "ph_q025", "ph_q975", "xco2", "xco2_q025", "xco2_q975", "status"]]
-        shown = shown.round({name: 3 if name.startswith("ph") else 0 for name in shown})
+        shown = shown.round({name: 3 if name.startswith("ph") else 0 for name in shown.columns})
         return pd.concat([pd.DataFrame({f"age_{self.age_unit}": self.age}), shown], axis="columns")
 
     def _figure(self, name: str) -> "Figure":
@@ -185,13 +185,13 @@ class PhResult(SampleResult):
 def load_ph(stored: Stored) -> PhResult:
     """The result that `PhResult.stored` saved."""
     posterior, attributes = stored.groups["posterior"], stored.attributes
-    labels = (posterior[name].to_numpy() for name in ("row", "name", "age"))
+    rows, names, age = (posterior[name].to_numpy() for name in ("row", "name", "age"))
     draws = [posterior[name].to_numpy()[0] for name in State._fields]
     return PhResult(
         read_table(dataset_table(stored.groups["inputs"]), Schema(())),
         dataset_table(stored.groups["/"]),
         stored.run,
-        Places(*labels, age_unit=attributes["age_unit"]),  # type: ignore[misc]
+        Places(rows, names, age, attributes["age_unit"]),
         About(**json.loads(attributes["about"])),
         lambda rows: State(*(values[:, rows] for values in draws)),
         json.loads(attributes["pairs"]),

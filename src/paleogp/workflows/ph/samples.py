@@ -101,9 +101,9 @@ def _calibrations(columns: _Columns, shell: Bools, options: PhOptions) -> tuple[
         raise table.error(
             "d11b needs a column species, calibration, or slope and intercept; borate goes in d11b_borate"
         )
-    for species, name in options.species.items():
+    for kind, name in options.species.items():
         if calibration_named(name) is None:
-            raise InputError(f"--species {species}={name}: give SLOPE,INTERCEPT or one of {', '.join(CALIBRATIONS)}")
+            raise InputError(f"--species {kind}={name}: give SLOPE,INTERCEPT or one of {', '.join(CALIBRATIONS)}")
     chosen = {species_key(species): name for species, name in options.species.items()}
     named, species = table.text("calibration"), table.text("species")
     codes, pairs = pd.factorize(pd.MultiIndex.from_arrays([named, species]))

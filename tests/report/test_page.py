@@ -1,0 +1,62 @@
+"""The report in a real browser."""
+
+import os
+import shutil
+
+import pandas as pd
+import pytest
+
+import paleogp
+from paleogp.report import page as report
+
+HOSTILE = "<script>document.title = 'ran'</script>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("page") / "report.html"
+    samples = {
+        "sample": [HOSTILE, "=1+1", "c", "d"],
+        "age_Ma": [10, None, 9, 0.5],
+        "d11b_borate": 17,
+        "temperature": 27,
+    }
+    paleogp.estimate_ph(pd.DataFrame(samples), draws=100, seawater="rae2021", compare=[(HOSTILE, "c")]).save(path)
+    return path
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_the_page_works_offline(browser, path, width):
+    page = browser.new_context(offline=True, viewport={"width": width, "height": 800}).new_page()
+    requests, errors = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto(path.as_uri())
+    assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+    assert page.evaluate("document.images.length > 1 && [...document.images].every(image => image.naturalWidth > 0)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert {"Limits", "Diagnostics", "Methods, to adapt", "References to cite"} <= set(
+        page.locator("h2").all_inner_texts()
+    )
+    table = page.locator("table").last
+    assert table.locator("td:nth-child(1)").all_inner_texts()[:2] == [HOSTILE, "=1+1"] and page.title() != "ran"
+    for order in (["0.5", "9", "10", ""], ["10", "9", "0.5", ""]):
+        table.get_by_role("button", name="age_Ma").click()
+        assert table.locator("td:nth-child(2)").all_inner_texts() == order
+    assert not errors
+
+
+def test_a_long_table_is_cut_and_says_so():
+    html = report.render_page("Long", [report.Section("Long", tables=[("Rows", pd.DataFrame({"x": range(50_000)}))])])
+    assert html.count("<tr>") == report.MAX_ROWS + 1 and "of 50,000 rows" in html
