@@ -12,7 +12,7 @@ import paleogp
 from paleogp.boron import histories
 from paleogp.io.datasets import fetch
 
-PEER_DRAWS = 500  # cbsyst's time grows in proportion, and it would need several GiB for them all.
+PEER_DRAWS = 200  # cbsyst's time grows in proportion, and it would need several GiB for them all.
 
 
 def main():
@@ -32,7 +32,7 @@ def main():
     }
     with np.errstate(all="ignore"):
         for mode in ("approximate", "calculate"):
-            _, peer = timed(lambda: cbsyst.CBsys(TA=2330.0, S_in=35.0, alphaB=1.0272, MyAMI_Mode=mode, **given))  # noqa: B023
+            _, peer = timed(lambda: cbsyst.CBsys(TA=2330.0, S_in=35.0, alphaB=1.0272, MyAMI_mode=mode, **given))  # noqa: B023
             show(
                 f"times as fast as cbsyst's chemistry alone, MyAMI mode {mode}",
                 peer * 10_000 / PEER_DRAWS / ours,

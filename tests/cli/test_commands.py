@@ -95,6 +95,16 @@ def test_a_terminated_command_leaves_no_scratch_file(tmp_path):
     assert os.listdir(tmp_path) == ["in.csv"]  # noqa: PTH208
 
 
+@pytest.mark.parametrize("name", ["a.nc", "a.xlsx"])
+def test_a_write_that_the_system_refuses_harms_nothing(tmp_path, name):
+    pytest.importorskip("resource")
+    (tmp_path / name).write_text("old")
+    script = "import resource as r, paleogp.cli; r.setrlimit(r.RLIMIT_FSIZE, (2000, 2000)); paleogp.cli.main()"
+    done = subprocess.run([sys.executable, "-B", "-c", script, *QUICK, "-o", name], capture_output=True, text=True)
+    assert done.returncode == 1 and "could not be written" in done.stderr and "Traceback" not in done.stderr
+    assert (tmp_path / name).read_text() == "old" and len(list(tmp_path.iterdir())) == 2
+
+
 @pytest.mark.parametrize("command", JOBS, ids=lambda command: command.name)
 def test_help_describes_every_option(capsys, command):
     assert run([command.name, "--help"]) == 0

@@ -4,6 +4,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -124,6 +125,15 @@ def test_a_workbook_uses_the_one_sheet_that_fits(read):
     assert len(read({"first": data, "second": [*data, data[-1]]}, sheet="second")) == 2
 
 
+def test_the_old_workbook_format(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for position, cell in enumerate(["sample", "age", "value", "007", 1.5, 20]):
+        sheet.write(*divmod(position, 3), cell)
+    book.save(tmp_path / "old.xls")
+    assert read_table(tmp_path / "old.xls", CURVE).frame.to_numpy().tolist() == [["007", 1.5, 20]]
+
+
 @pytest.mark.parametrize(
     ("header", "sd"),
     [(name, 2) for name in ("sd", "1σ", "1s", "value_sd", "SD (‰)", "value 1 s.d.", "stdev", "error (1 sigma)")]
@@ -168,6 +178,7 @@ def test_age_units(read, header, unit):
 def test_an_age_unit_is_neither_guessed_nor_contradicted(read):
     with pytest.raises(InputError, match="--age-unit"):
         read("age,value\n1,2\n").need_age_unit()
+    assert read("Year,2020\nage,value\n1,2\n").age_unit is None
     with pytest.raises(InputError, match="header says ka but --age-unit says Ma"):
         read("age_ka,value\n1,2\n", age_unit="Ma").need_age_unit()
 

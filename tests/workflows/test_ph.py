@@ -158,6 +158,12 @@ def test_curves_arrive_as_results_files_or_tables_in_their_own_units(tmp_path):
     np.testing.assert_allclose(joint, fitted.curve.value(1000), rtol=1e-5)
 
 
+def test_brackets_tell_borate_and_seawater_from_shells():
+    samples = pd.DataFrame({"Age [Ma]": [1], "δ¹¹B (borate)": 19, "δ11B (sw)": 39, "SST (°C)": 27, "Mg/Ca": 4})
+    table = estimate_ph(samples, **QUICK).table
+    assert table[["d11b_borate", "d11b_sw", "status"]].to_numpy().tolist() == [[19, 39, "ok"]]
+
+
 def test_an_age_error_moves_a_sample_along_the_curve():
     slope = Draws(np.array([0.0, 10]), np.array([[36.0, 46]]))
     result = estimate_ph(rows({"age (Ma)": 3, "age_sd": 0.5}), seawater=slope, curve_age_unit="Ma", draws=4000)

@@ -19,6 +19,8 @@ class Job(NamedTuple):
 
 
 JOBS = (
+    Job("demo", "Both reconstructions on what ships with the package, offline.", "options.folders:DemoOptions",
+        "workflows.demo:run_demo", argument=None, output="folder", default_output="paleogp-demo"),
     Job("sst", "Sea-surface temperature of each GDGT sample.", "options.gdgt:SstOptions", "workflows.sst:estimate_sst"),
     Job("curve", "A curve through time from constraints of any kind.", "options.curve:CurveOptions",
         "workflows.curve.job:fit_curve"),

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from paleogp import progress
 from paleogp.io.cells import NUMBER, as_text, concatenated
+from paleogp.parallel import thread_map
 
 _BLOCK_CELLS = 2_000_000
 
@@ -24,10 +25,12 @@ def _escaped(text: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(text, r'[",\r\n]'), quoted, text)
 
 
+def _field(column: pd.Series) -> pa.Array:
+    return as_text(column) if column.dtype.kind in "fiub" else _escaped(as_text(column))
+
+
 def _lines(block: pd.DataFrame) -> pa.Buffer:
-    fields = [
-        as_text(column) if column.dtype.kind in "fiub" else _escaped(as_text(column)) for _, column in block.items()
-    ]
+    fields = thread_map(_field, (column for _, column in block.items()))
     fields[-1] = pc.binary_join_element_wise(fields[-1], "\n", "")
     return concatenated(pc.binary_join_element_wise(*fields, ","))
 

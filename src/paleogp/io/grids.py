@@ -114,18 +114,19 @@ def _text_body(path: Path, text: str, separator: str, start: int) -> pd.DataFram
         next(records)
     lines = records.line_num
     width = len(next(records, []))
-    check_size(path, max(text.count("\n"), text.count("\r") // 2) - start, width)
+    quoted, returns = '"' in text, "\r" in text
+    check_size(path, text.count("\n" if "\n" in text else "\r") - start, width)
     ends = itertools.islice(re.finditer(r"\r*\n|\r|$", text), max(lines - 1, 0), None)
     text = text[next(ends).end() :] if lines else text
-    if text.count('"') % 2 and re.search(rf'(?:^|[\r\n{separator}])"[^"\r\n]*[\r\n][^"]*$', text):
+    if quoted and text.count('"') % 2 and re.search(rf'(?:^|[\r\n{separator}])"[^"\r\n]*[\r\n][^"]*$', text):
         raise csv.Error("a quotation never ends")
-    if width and separator != " " and f'{separator} "' not in text and "\r\r" not in text:
+    if width and separator != " " and not (quoted and f'{separator} "' in text) and not (returns and "\r\r" in text):
         names = [str(position) for position in range(width)]
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(text.encode()),
                 pyarrow.csv.ReadOptions(column_names=names),
-                pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values='"' in text, ignore_empty_lines=False),
+                pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
             )
             return table.to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow")).set_axis(range(width), axis=1)

@@ -22,7 +22,7 @@ _AGE_UNITS = {
     "yr": r"yrs?|years?|y ?bp|yrs?bp|a ?bp|cal ?bp",
 }
 _FILLER = re.compile(
-    rf"\b(?:{'|'.join(_AGE_UNITS.values())}|bp|b2k|cal|ago|in|of|mean|avg|average|deg(?:rees?)? ?[cne]?|celsius"
+    rf"\b(?:{'|'.join(_AGE_UNITS.values())}|a ?bp|bp|b2k|cal|calendar|before present|ago|in|of|mean|avg|average|deg(?:rees?)? ?[cne]?|celsius"
     r"|per ?mille?|per ?mil|psu|ppmv?|[uμm]mol ?(?:kg|l)(?: ?1)?|[cm]?m|mbsf|mcd|cmbsf)\b"
 )
 
@@ -102,7 +102,11 @@ class Header:
     @cached_property
     def age_unit(self) -> str | None:
         """`yr`, `ka` or `Ma`, where the header says."""
-        for text in (self.text, *self.context):
+        # A nearby cell counts only if it is a unit alone or speaks of age: `Year` above a header is a note.
+        units = (
+            text for text in self.context if (not _stem(text) and words(text) != "year") or "age" in words(text).split()
+        )
+        for text in (self.text, *units):
             text = re.sub(r"[(\[]a[)\]]", " yr ", re.sub(r"10\^?([36])", r" e\1 ", plain(text)))
             text = _GLUED.sub(" ", words(text))
             text = re.sub(r"\b(?:e3|x? ?1000) (?:yrs?|years?)", "ka", re.sub(r"\be6 (?:yrs?|years?)", "ma", text))

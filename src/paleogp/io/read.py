@@ -104,6 +104,7 @@ def _from_file(path: Path, schema: Schema, options: TableOptions) -> Table:
     content = read_bytes(path)
     layout = _best_layout(path, content, schema, options)
     source = Source(_name(path, layout), hashlib.sha256(content).hexdigest(), path)
+    commas_in_cells = layout.grid.separator != "," or b'"' in content
     del content
     try:
         cells = layout.grid.body(layout.start)
@@ -126,7 +127,7 @@ def _from_file(path: Path, schema: Schema, options: TableOptions) -> Table:
     remarks = (f"Skipped as notes or headers: {list_rows(rows[notes])}.",) if notes.any() else ()
     from_text = layout.grid.separator is not None
     table = Table(source, cells, from_text, headers, rows, schema, found, options.age_unit, remarks).keep(samples)
-    return with_decimal_points(table, layout.grid.separator)
+    return with_decimal_points(table, layout.grid.separator) if commas_in_cells else table
 
 
 def _refuse_overflow(path: Path, cells: pd.DataFrame, rows: Ints, layout: Layout) -> None:

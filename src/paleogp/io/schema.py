@@ -122,6 +122,18 @@ def _rank(column: Column, header: Header) -> tuple[int, ...] | None:
     return min(fits, default=None)
 
 
+def _take_value(column: Column, schema: Schema, headers: Sequence[Header], found: Match) -> None:
+    ranks = {}
+    for at, header in enumerate(headers):
+        rank = _rank(column, header)
+        if not rank or at in found.positions.values() or (header.is_uncertainty and header.keys[0] != column.keys[0]):
+            continue
+        # Brackets are dropped only if they do not make the header another column's, as in `d11B (borate)`.
+        if not (rank[1] and any(header.keys[1] in other.keys for other in schema.columns)):
+            ranks[at] = rank
+    _choose(column, ranks, headers, found)
+
+
 def _owner(headers: Sequence[Header], position: int, schema: Schema, found: Match) -> int | None:
     """The position of the column whose uncertainty the header at `position` is."""
     header = headers[position]
@@ -177,10 +189,7 @@ def match(schema: Schema, headers: Sequence[Header], named: Mapping[str, str]) -
     wanted = [column for column in schema.columns if column.name not in settled | set(found.positions)]
     for column in wanted:
         if not column.error_of:
-            free = (at for at, header in enumerate(headers) if at not in found.positions.values())
-            literal = key(column.name)
-            values = (at for at in free if not headers[at].is_uncertainty or headers[at].keys[0] == literal)
-            _choose(column, {at: rank for at in values if (rank := _rank(column, headers[at]))}, headers, found)
+            _take_value(column, schema, headers, found)
     for column in wanted:
         if column.beside_error and column.name not in found.positions:
             _take_beside_error(column, schema, headers, found)

@@ -1,5 +1,6 @@
 """Draws and models as netCDF files: arrays and attributes with a kind and a format version, never pickles."""
 
+import io
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -57,10 +58,14 @@ def write_stored(path: Path, stored: Stored) -> None:
 
     marks = {"kind": stored.kind, "format_version": FORMAT_VERSION, "run": stored.run.to_json()}
     root = stored.groups.get("/", xr.Dataset()).assign_attrs(stored.attributes | marks)
-    root.to_netcdf(path, engine="h5netcdf")
+    # HDF5 crashes the process when a write fails, as on a full disk, so the file is built in memory.
+    image = io.BytesIO()
+    root.to_netcdf(image, engine="h5netcdf")
     for name, group in stored.groups.items():
         if name != "/":
-            group.to_netcdf(path, mode="a", group=name, engine="h5netcdf")
+            image.seek(0)
+            group.to_netcdf(image, mode="a", group=name, engine="h5netcdf")
+    path.write_bytes(image.getbuffer())
 
 
 def read_stored(path: Path, kind: str | None = None) -> Stored:

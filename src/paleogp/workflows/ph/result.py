@@ -29,7 +29,7 @@ from paleogp.workflows.result import Plot, SampleResult
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MAX_KEPT_DRAWS = 100_000_000
+MAX_KEPT_DRAWS = 50_000_000
 
 
 def check_draws_fit(samples: int, draws: int) -> None:
@@ -138,6 +138,13 @@ class PhResult(SampleResult):
         shown = shown.round({name: 3 if name.startswith("ph") else 0 for name in shown.columns})
         return pd.concat([pd.DataFrame({f"age_{self.age_unit}": self.age}), shown], axis="columns")
 
+    def _results_first(self) -> pd.DataFrame:
+        """The table for a page, where a wide input would push the results out of sight."""
+        names = {"sample": self.places.names} if any(self.places.names) else {"row": self.places.rows}
+        preview = self.preview()
+        rest = self.added.drop(columns=preview.columns, errors="ignore").round(3)
+        return pd.concat([pd.DataFrame(names), preview, rest], axis="columns")
+
     def _figure(self, name: str) -> "Figure":
         return resolve(f"report.boron_figures:{name}")(self.age, self.age_unit, self.added)
 
@@ -157,7 +164,7 @@ class PhResult(SampleResult):
             section,
             limits=self.about.limits,
             diagnostics=boron_text.diagnostics(self.added, self.about),
-            tables=[*self._extra_tables(), *section.tables],
+            tables=[*self._extra_tables(), ("Results", self._results_first())],
             methods=self.about.methods,
             references=self.about.references,
         )
