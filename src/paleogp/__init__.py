@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from paleogp.curve.likelihoods import Range as Range
     from paleogp.curve.likelihoods import Student as Student
     from paleogp.workflows.calibrate import calibrate as calibrate
+    from paleogp.workflows.cenozoic.job import rebuild_cenozoic as rebuild_cenozoic
     from paleogp.workflows.compositions import predict_composition as predict_composition
     from paleogp.workflows.compositions import simulate_gdgts as simulate_gdgts
     from paleogp.workflows.curve.job import ask as ask
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from paleogp.workflows.load import load as load
     from paleogp.workflows.ph.job import estimate_ph as estimate_ph
     from paleogp.workflows.sst import estimate_sst as estimate_sst
+    from paleogp.workflows.study.job import run_study as run_study
     from paleogp.workflows.validate import validate as validate
 
 # The module of each public name. It is imported on first use, so that the command starts quickly.
@@ -37,6 +39,8 @@ _PUBLIC = {
     "estimate_ph": "workflows.ph.job",
     "estimate_sst": "workflows.sst",
     "predict_composition": "workflows.compositions",
+    "rebuild_cenozoic": "workflows.cenozoic.job",
+    "run_study": "workflows.study.job",
     "simulate_gdgts": "workflows.compositions",
     "validate": "workflows.validate",
     "load": "workflows.load",

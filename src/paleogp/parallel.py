@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 import scipy.linalg  # noqa: F401  SciPy has its own BLAS, which must be loaded for the controller to find it.
 from threadpoolctl import ThreadpoolController
 
@@ -18,6 +19,10 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _controller = cache(ThreadpoolController)
+
+# Once it has freed a large block, glibc keeps smaller ones for reuse. Without this, page faults on temporary arrays
+# can double the time of the work.
+np.empty(30 << 20, np.uint8)
 
 
 def cores() -> int:

@@ -33,4 +33,8 @@ JOBS = (
         "workflows.validate:validate", argument="[TABLE]"),
     Job("map", "Diffusion map of your samples among the core tops.", "options.gdgt:MapOptions",
         "workflows.diffusion_map:diffusion_map"),
+    Job("cenozoic", "Rebuild Whiteford et al. 2024 from its input data.", "options.folders:CenozoicOptions",
+        "workflows.cenozoic.job:rebuild_cenozoic", argument=None, output="folder", needs_output=True),
+    Job("run", "A whole study from one file.", "options.folders:RunOptions", "workflows.study.job:run_study",
+        argument="STUDY.toml", output="none"),
 )  # fmt: skip

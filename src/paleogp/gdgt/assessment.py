@@ -45,8 +45,6 @@ def assess(thermometer: Thermometer, fractions: Floats, limit: float, take: Call
         probabilities, distance, values = ((weights @ part.reshape(*nodes.shape[:2], -1))[:, 0] for part in parts)
         take(Assessment(rows, probabilities, distance[:, 0], values[:, 0]))
 
-    # Once it has freed a large block, glibc keeps smaller ones for reuse. Without this, page faults double the time.
-    np.empty(30 << 20, np.uint8)
     with progress.task("Reading temperatures") as update, serial_blas():
         for batch in chunks(len(pieces), _PIECES):
             thread_map(work, pieces[batch])

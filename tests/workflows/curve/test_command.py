@@ -17,7 +17,8 @@ from paleogp.cli.app import run
 from paleogp.options.curve import CurveOptions
 
 MODEL = ["--kernel", "rbf", "--amplitude", "2", "--length-scale", "3", "--grid", "0:10:0.5", "--draws", "2000"]
-EVERY_KIND = """Age (Ma),Kind,value,2sd,df,lower,upper,upper_sd,file,column,outlier,outlier_width,on,age_end,group,group_sd,label
+EVERY_KIND = """\
+Age (Ma),Kind,value,2sd,df,lower,upper,upper_sd,file,column,outlier,outlier_width,on,age_end,group,group_sd,label
 0,,1,0.4,,,,,,,,,,,,,=anchor
 2,Student,2,0.4,4,,,,,,,,,,A,0.2,
 4,range,,,,1,3,0.2,,,0.1,10,,,,,

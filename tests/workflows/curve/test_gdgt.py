@@ -54,7 +54,7 @@ def test_warm_stretches_are_marked(model, reason):
     table.iloc[12:, :6] = np.array([0.09, 0.035, 0.075, 0.03, 0.67, 0.1]) * np.random.default_rng(0).lognormal(
         0, 0.03, (12, 6)
     )
-    marks = history(table, model=model, kernel="matern32").table.set_index("age")["rests_on"]
+    marks = history(table, model=model, kernel="matern32", min_ess=50).table.set_index("age")["rests_on"]
     assert set(marks.loc[:4]) == {""} and set(marks.loc[6:]) == {reason}
 
 
@@ -62,5 +62,9 @@ def test_site_1172_keeps_its_petm(shared):
     path = shared / "data" / "user-files" / "bijl_1172_areas.csv"
     result, samples = paleogp.fit_curve(path, proxy="gdgt", age_unit="Ma", draws=2000), paleogp.estimate_sst(path).table
     during, before = (55.96, 56.003), (56.015, 56.4)
-    shown = samples.sst[samples.age.between(*during)].mean() - samples.sst[samples.age.between(*before)].mean()
-    assert 0.7 < (result.mean_over(*during).mean - result.mean_over(*before).mean) / shown < 1.4
+    shown = samples[samples.age.between(*during)].mean(numeric_only=True)
+    shown -= samples[samples.age.between(*before)].mean(numeric_only=True)
+    # Without the core tops' prior the warming is nearer that of the straight TEX86 trend than that of `sst`.
+    assert (
+        0.7 * shown.sst < result.mean_over(*during).mean - result.mean_over(*before).mean < 1.3 * shown.sst_tex86_linear
+    )

@@ -71,13 +71,16 @@ class Likelihood(ABC):
 
     def mixture(self) -> Mixture:
         """Normal components that stand in for each stacked row. The samplers correct for the difference."""
-        x, log_density = self.tabulate(96)
+        return self.fit_normals((0.012, 0.06, 0.22, 0.5, 0.78, 0.94, 0.988))
+
+    def fit_normals(self, cuts: Sequence[float]) -> Mixture:
+        """A normal mixture by expectation–maximisation, which starts from the areas between these quantiles."""
+        x, log_density = self.tabulate(24 * (len(cuts) + 1))
         mass = np.exp(log_density - log_density.max(axis=0))
         mass /= mass.sum(axis=0)
         cell = (x[1] - x[0]) ** 2 / 12
-        edges = np.array([0, 0.04, 0.2, 0.5, 0.8, 0.96, 1])
-        part = np.searchsorted(edges[1:-1], np.cumsum(mass, axis=0) - mass / 2)
-        share = np.stack([(part == k) + 1e-4 for k in range(len(edges) - 1)])
+        part = np.searchsorted(cuts, np.cumsum(mass, axis=0) - mass / 2)
+        share = np.stack([(part == k) + 1e-4 for k in range(len(cuts) + 1)])
         for _ in range(25):
             share *= mass / share.sum(axis=0)
             weights = share.sum(axis=1) + 1e-12

@@ -41,10 +41,13 @@ def autocorrelation_times(draws: Floats) -> Floats:
     return np.concatenate(thread_map(part, chunks(draws.shape[2], 16))).astype(float)
 
 
-def run_chains(populations: Sequence[Population], grid: Floats, request: Request) -> tuple[Floats, Floats]:
+def run_chains(
+    populations: Sequence[Population], grid: Floats, request: Request, retune: Callable[[Floats], None] | None = None
+) -> tuple[Floats, Floats]:
     """The draws, chain after chain, and their effective size at each age.
 
     While that falls short, the draws so far are thinned and the chains run on with more steps between draws.
+    `retune` sees the draws each time, so that the proposals can learn from them.
     """
     wanted = max(request.draws, int(np.ceil(request.min_ess / 0.8)))
     first = thread_map(lambda population: population(1), populations)
@@ -76,7 +79,15 @@ def run_chains(populations: Sequence[Population], grid: Floats, request: Request
             flat = draws.reshape(chains * steps, -1)
             return (flat[:wanted] if len(flat) < 1.05 * wanted else flat[np.arange(wanted) * len(flat) // wanted]), ess
         best = f"the chains mix slowly at age {grid[ess.argmin()]:g}, where the effective size is {ess.min():.0f}: "
-        allowed = 1 + 0.7 * (1 / request.min_ess - 1 / wanted) * chains * steps
+        if retune:
+            retune(draws.reshape(chains * steps, -1))
+        allowed = 1 + 0.8 * (1 / request.min_ess - 1 / wanted) * chains * steps
+        growth = (times.max() - 1) / (allowed - 1)
+        if growth < 2.2 and steps * chains < 2 * max(wanted, _FEWEST_DRAWS) and draws.size < 3e7:
+            # A small shortfall is cheaper to make up with more draws, of which an even share is then kept.
+            steps = int(steps * growth) + 1
+            draws = np.pad(draws, ((0, 0), (0, steps - filled), (0, 0)))
+            continue
         factor = int(np.clip(np.ceil(np.arctanh(1 / allowed) / np.arctanh(1 / times.max())), 2, 8))
         settled = steps // 4 if thin == 1 else 0  # the first draws of all serve as warm-up
         kept = draws[:, steps - 1 : settled : -factor][:, ::-1].copy()

@@ -80,6 +80,19 @@ def start_chains(
     return thread_map(start, rng.spawn(2))
 
 
+def _fit_envelope(populations: list[Chains], z: Floats, rng: np.random.Generator) -> None:
+    """Shape the hyperparameters' proposals like these points, giving more to those that one normal would miss."""
+    if not z.shape[1]:
+        return
+    z = z[:: 1 + len(z) // 6000]
+    z = z + 0.1 * z.std(axis=0) * rng.standard_normal(z.shape)
+    rarity = Envelope.fit(z, np.ones(len(z)), 1, rng).log_ratio(z) + 0.5 * (z**2).sum(axis=1)
+    weights = np.exp(np.clip(0.3 * (rarity - np.quantile(rarity, 0.8)), 0, 2))
+    envelope = Envelope.fit(z, weights, int(np.clip(len(z) // (80 * z.shape[1]), 1, 8)), rng).guarded([])
+    for chains in populations:
+        chains.envelope = envelope
+
+
 def warm_up(populations: list[Chains], z: Floats, rounds: int, request: Request, rng: np.random.Generator) -> None:
     """Run the chains on, refitting the hyperparameters' envelope to where they have lately been."""
 
@@ -94,13 +107,7 @@ def warm_up(populations: list[Chains], z: Floats, rounds: int, request: Request,
     with progress.task("Warming up") as update:
         for done in range(rounds + 1):
             request.check_time("warming up")
-            if z.shape[1]:
-                recent = np.concatenate(history[len(history) // 3 :])
-                recent = recent + 0.1 * recent.std(axis=0) * rng.standard_normal(recent.shape)
-                count = int(np.clip(len(recent) // (100 * z.shape[1]), 1, 3))
-                envelope = Envelope.fit(recent, np.ones(len(recent)), count, rng).guarded([])
-                for chains in populations:
-                    chains.envelope = envelope
+            _fit_envelope(populations, np.concatenate(history[len(history) // 3 :]), rng)
             if done < rounds:
                 history.append(np.concatenate(thread_map(wander, populations)))
             update(done / max(rounds, 1))
@@ -116,7 +123,11 @@ def sample_by_gibbs(model: Model, z: Floats, choice: Choice, request: Request, r
     )
     for chains in populations:
         chains.tuning = False
-    draws, ess = run_chains([chains.advance for chains in populations], model.grid, request)
+
+    def retune(draws: Floats) -> None:
+        _fit_envelope(populations, draws[:, len(model.grid) + len(model.loadings) :], rng)
+
+    draws, ess = run_chains([chains.advance for chains in populations], model.grid, request, retune)
     curve, effects, z = np.split(draws, np.cumsum([len(model.grid), len(model.loadings)]), axis=1)
     values, scatter = (
         np.concatenate(part) for part in zip(*(one for chains in populations for one in chains.seen), strict=True)

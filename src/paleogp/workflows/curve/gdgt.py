@@ -19,6 +19,7 @@ from paleogp.curve.draws import Draws
 from paleogp.curve.likelihoods import Blend, Density, Range
 from paleogp.curve.posterior import Posterior
 from paleogp.errors import InputError
+from paleogp.gdgt.grid import FREEZING
 from paleogp.gdgt.indices import THRESHOLDS
 from paleogp.io.gdgt_columns import gdgt_schema
 from paleogp.io.read import read_table
@@ -32,7 +33,7 @@ from paleogp.workflows.curve.record import Context, Record, with_groups
 from paleogp.workflows.model import describe
 from paleogp.workflows.sst import SampleLikelihoods, sample_likelihoods
 
-_PLAUSIBLE = (-5.0, 55.0)  # °C
+_HOTTEST = 55.0  # °C
 _SAME_PLACE = 0.5  # degrees of latitude or longitude
 
 
@@ -121,25 +122,26 @@ def _usable(table: Table, samples: SampleLikelihoods, flags: Sequence[str]) -> t
 
 
 def _narrowed(samples: SampleLikelihoods, kept: Bools) -> tuple[list[Blend], Floats]:
-    """Each likelihood drawn in towards its centre, and its sd before that.
+    """Each likelihood drawn in towards its mean, and its sd before that.
 
-    It is squared first, so that a long tail does not move the centre. A third of the sd that core tops leave unshared
-    stays, as a floor under the inferred scatter.
+    A third of the sd that core tops leave unshared stays, as a floor under the inferred scatter.
     """
-    temperatures, cells = samples.temperatures, samples.result.reader.calibration.thermometer.scope.cells
-    # A model that cannot extrapolate is flat beyond its core tops; a sample that is like them lies among them.
-    low, high = (
-        _PLAUSIBLE if samples.extrapolates else (temperatures[cells.start] - 2, temperatures[cells.stop - 1] + 2)
+    thermometer, temperatures = samples.result.reader.calibration.thermometer, samples.temperatures
+    last, prior = thermometer.scope.cells.stop - 1, thermometer.prior
+    # Past the warm end the doubt is about the trend's slope, which all samples share. The thermometer's prior stays on
+    # there, or that long tail would carry each warm sample far above its own `sst`. A model that cannot extrapolate
+    # is flat there, and its samples that are not minima lie among its core tops.
+    taper = np.where(temperatures > temperatures[last], np.minimum(prior / (prior[last + 8] + 1e-300), 1), 1)
+    inside = (temperatures >= FREEZING) & (
+        temperatures <= (_HOTTEST if samples.extrapolates else temperatures[last] + 2)
     )
-    inside = (temperatures >= low) & (temperatures <= high)
-    temperatures, likelihoods = temperatures[inside], samples.likelihoods[kept][:, inside]
-    weights, means, variances = (
-        part.T for part in Density.stack([Density(temperatures, row**2) for row in likelihoods]).mixture()[:3]
-    )
+    likelihoods = (samples.likelihoods[kept] * taper)[:, inside]
+    fitted = Density.stack([Density(temperatures[inside], row) for row in likelihoods]).fit_normals((0.15, 0.85))
+    weights, means, variances = (part.T for part in fitted[:3])
     weights = weights / weights.sum(axis=1, keepdims=True)
-    centre, factor = np.vecdot(weights, means)[:, None], np.sqrt(2 * (1 - samples.shared_share)) / 3
-    sds = np.sqrt(np.vecdot(likelihoods, (temperatures - centre) ** 2) / likelihoods.sum(axis=1))
-    return list(map(Blend, weights, centre + factor * (means - centre), factor**2 * variances)), sds
+    low, high = Blend(weights, means, variances).bulk()
+    centre, factor = (low + high)[:, None] / 2, np.sqrt(1 - samples.shared_share) / 3
+    return list(map(Blend, weights, centre + factor * (means - centre), factor**2 * variances)), (high - low) / 6
 
 
 def read_core(source: Any, options: CurveOptions) -> Core:
