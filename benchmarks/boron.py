@@ -15,8 +15,19 @@ from paleogp.io.datasets import fetch
 PEER_DRAWS = 200  # cbsyst's time grows in proportion, and it would need several GiB for them all.
 
 
+def commands(source):
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = pd.read_excel(source, "d11Bdata_byStudy", engine="calamine").query("exclude == 0")
+        for name, samples in (("3", inputs.head(3)), ("682", inputs), ("6,820", pd.concat([inputs] * 10))):
+            samples.to_csv(path := Path(folder, "samples.csv"), index=False)
+            for suffix in ("csv", "nc", "html") if name == "682" else ("csv",):
+                cost = command("ph", path, "--age-unit", "ka", "-o", Path(folder, f"ph.{suffix}"))
+                print(f"{f'paleogp ph, {name} samples, to .{suffix}':<45}{cost}")
+
+
 def main():
     source = fetch("Rae_2021_Boron_Data_Input.xlsx")
+    commands(source)  # First, because a child process starts with its parent's peak memory.
     options = {"where": ["exclude=0"], "salinity": 35, "age_unit": "ka"}
     result, ours = timed(lambda: paleogp.estimate_ph(source, seawater="rae2021", **options), repeats=2)
     show("estimate_ph, 682 samples × 10,000 draws, s", ours, at_most=5)
@@ -46,14 +57,6 @@ def main():
     show("largest difference from Rae's pH", (table["ph"] - theirs["pH"]).abs().max(), at_most=0.002)
     ratio = table["xco2"] / theirs["xco2_ODP999_NOTcorrected_for_disequilibrium"]
     show("largest difference from Rae's xCO2, %", 100 * (ratio - 1).abs().max(), at_most=2)
-
-    with tempfile.TemporaryDirectory() as folder:
-        inputs = result.samples.frame
-        for name, samples in (("3", inputs.head(3)), ("682", inputs), ("6,820", pd.concat([inputs] * 10))):
-            samples.to_csv(path := Path(folder, "samples.csv"), index=False)
-            for suffix in ("csv", "nc", "html") if name == "682" else ("csv",):
-                cost = command("ph", path, "--age-unit", "ka", "-o", Path(folder, f"ph.{suffix}"))
-                print(f"{f'paleogp ph, {name} samples, to .{suffix}':<45}{cost}")
 
 
 if __name__ == "__main__":

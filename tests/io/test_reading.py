@@ -273,6 +273,12 @@ def test_bit_is_not_formed_across_scales(read):
     assert branched_and_cren(table) is None
 
 
+def test_a_row_of_masses_under_the_names_is_no_sample(read):
+    table = read({"data": [SPELLINGS[0].split("|"), [1302, 1300, 1298, 1296, 1292, 1292], list(SIX[0])]}, GDGT)
+    np.testing.assert_array_equal(six(table), SIX[:1])
+    assert "Skipped as units, notes or totals: row 2." in table.notes
+
+
 def test_six_bare_columns_keep_their_first_row(read):
     np.testing.assert_array_equal(six(read("\n".join(",".join(map(str, row)) for row in SIX), GDGT)), SIX)
 

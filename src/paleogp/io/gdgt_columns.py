@@ -28,7 +28,19 @@ LABEL = Column("label", ("sample", "sample id", "sample name", "sample label", "
 LATITUDE = Column("latitude", ("lat", "modern latitude"), first=True)
 LONGITUDE = Column("longitude", ("lon", "long", "modern longitude"), first=True)
 TEMPERATURE = Column(
-    "temperature", ("sst", "temp", "sea surface temperature", "sea surface temp", "annual sst", "modern sst", "t")
+    "temperature",
+    (
+        "sst",
+        "temp",
+        "sea surface temperature",
+        "sea surface temp",
+        "annual sst",
+        "modern sst",
+        "t",
+        "sst c",
+        "temp c",
+        "temperature c",
+    ),
 )
 
 _MASSES = {"1302": 0, "1300": 1, "1298": 2, "1296": 3, "1292": 4}
@@ -177,7 +189,7 @@ def gdgt_schema(*extra: Column, required: Sequence[str] = ()) -> Schema:
     columns = [Column(name, required=True) for name in COMPOUNDS]
     columns += [replace(column, required=True) if column.name in required else column for column in optional]
     headless = (*COMPOUNDS, "temperature") if "temperature" in required else COMPOUNDS
-    return Schema(tuple(columns), families=(_isoprenoids,), headless=headless)
+    return Schema(tuple(columns), families=(_isoprenoids,), headless=headless, legend=tuple(_MASSES))
 
 
 def branched_and_cren(table: Table) -> tuple[Floats, Floats] | None:

@@ -22,7 +22,8 @@ _AGE_UNITS = {
     "yr": r"yrs?|years?|y ?bp|yrs?bp|a ?bp|cal ?bp",
 }
 _FILLER = re.compile(
-    rf"\b(?:{'|'.join(_AGE_UNITS.values())}|a ?bp|bp|b2k|cal|calendar|before present|ago|in|of|mean|avg|average|deg(?:rees?)? ?[cne]?|celsius"
+    rf"\b(?:{'|'.join(_AGE_UNITS.values())}|a ?bp|bp|b2k|cal|calendar|before present"
+    r"|ago|in|of|mean|avg|average|deg(?:rees?)? ?[cne]?|celsius"
     r"|per ?mille?|per ?mil|psu|ppmv?|[uμm]mol ?(?:kg|l)(?: ?1)?|[cm]?m|mbsf|mcd|cmbsf)\b"
 )
 

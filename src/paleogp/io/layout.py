@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,8 @@ class Layout:
     headers: list[Header]
     match: Match
     start: int
+    under: tuple[int, ...] = ()
+    """The rows between the header and `start` that are not blank."""
 
     @property
     def score(self) -> tuple[bool, int, int]:
@@ -62,10 +64,10 @@ def _is_number(cell: str) -> bool:
     return is_value(cell) and any(character.isdigit() for character in cell)
 
 
-def _is_subheader(row: Sequence[str], numeric: Sequence[int]) -> bool:
+def _is_subheader(row: Sequence[str], numeric: Sequence[int], legend: Sequence[str]) -> bool:
     """Whether a row under the header holds units or more header, and is not the first sample."""
     if any(map(_is_number, row)):
-        return False
+        return bool(legend) and set(legend) <= set(re.findall(r"[\d.]+", " ".join(row)))
     texts = [row[at] for at in numeric if row[at] and not is_value(row[at])]
     units = any(_UNIT.fullmatch(cell) for cell in row if cell) or not "".join(row).strip("-–—=:")
     return units or (bool(texts) and (len(set(texts)) > 1 or len(numeric) < 3 or not row[0] or 0 in numeric))
@@ -82,7 +84,7 @@ def _readings(rows: list[list[str]], at: int) -> Iterator[tuple[list[str], int]]
             yield [" ".join(filter(None, cells)) for cells in zip(*block, strict=True)], depth
 
 
-def _with_context(grid: Grid, rows: list[list[str]], at: int, layout: Layout, schema: Schema) -> list[Header]:
+def _with_context(rows: list[list[str]], at: int, layout: Layout) -> list[Header]:
     above = [row for row in rows[max(at - 3, 0) : at] if sum(map(bool, row)) > 1]
     around = rows[at + 1 : layout.start] + above[::-1]
     return [
@@ -125,12 +127,15 @@ def find_layout(grid: Grid, schema: Schema, named: Mapping[str, str]) -> Layout 
             return Layout(grid, [Header(name) for name in names], found, filled[0])
     numeric = [position for name, position in layout.match.positions.items() if not schema[name].text]
     start = at + 1
-    while start < min(len(rows), at + 5) and (not any(rows[start]) or _is_subheader(rows[start], numeric)):
+    while start < min(len(rows), at + 5) and (
+        not any(rows[start]) or _is_subheader(rows[start], numeric, schema.legend)
+    ):
         start += 1
-    headers = _with_context(grid, rows, at, Layout(grid, layout.headers, layout.match, start), schema)
+    headers = _with_context(rows, at, replace(layout, start=start))
     if layout.score[0]:
         headers = [renamed if header.text else header for header, renamed in zip(headers, unique(headers), strict=True)]
-    return Layout(grid, headers, match(schema, headers, named), start)
+    under = tuple(row for row in filled if at < row < start)
+    return Layout(grid, headers, match(schema, headers, named), start, under)
 
 
 def filled_cells(cells: pd.DataFrame) -> Bools:

@@ -124,7 +124,8 @@ def _from_file(path: Path, schema: Schema, options: TableOptions) -> Table:
     headers = [named[at] for at in used]
     found = replace(layout.match, positions={name: used.index(at) for name, at in layout.match.positions.items()})
     cells = cells[used].set_axis([header.text for header in headers], axis="columns")
-    remarks = (f"Skipped as notes or headers: {list_rows(rows[notes])}.",) if notes.any() else ()
+    skipped = [layout.grid.first_row + row for row in layout.under] + rows[notes].tolist()
+    remarks = (f"Skipped as units, notes or totals: {list_rows(skipped)}.",) if skipped else ()
     from_text = layout.grid.separator is not None
     table = Table(source, cells, from_text, headers, rows, schema, found, options.age_unit, remarks).keep(samples)
     return with_decimal_points(table, layout.grid.separator) if commas_in_cells else table

@@ -56,6 +56,8 @@ class Schema:
     """Groups of names. The table must hold at least one of each group."""
     headless: tuple[str, ...] = ()
     """The order of the columns in a table of bare numbers with no header."""
+    legend: tuple[str, ...] = ()
+    """Numbers that, all in one row under the header, label the columns and are no sample."""
 
     def __getitem__(self, name: str) -> Column:
         return next((column for column in self.columns if column.name == name), Column(name))

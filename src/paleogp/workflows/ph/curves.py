@@ -24,7 +24,7 @@ from paleogp.workflows.seawater import shipped_seawater
 
 SEAWATER_RANGE = (20.0, 60.0)
 SEAWATER_HEADERS = ("d11b seawater", "seawater d11b", "sw d11b")
-TEMPERATURE_HEADERS = ("temp", "tempc", "sst", "sea surface temperature", "t")
+TEMPERATURE_HEADERS = ("temperature c", "temp", "temp c", "sst", "sst c", "sea surface temperature", "t", "t c")
 _SPELLINGS = {"seawater": ("d11b sw", *SEAWATER_HEADERS, "d11b"), "temperature": ("temperature", *TEMPERATURE_HEADERS)}
 
 
