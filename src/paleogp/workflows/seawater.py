@@ -1,12 +1,15 @@
 """The two readings of Cenozoic seawater δ11B that ship with the package: their constraints, settings and draws."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import paleogp
 from paleogp.curve.draws import Draws
+from paleogp.workflows.folders import relative_run
 
 FOLDER = Path(__file__).parent.parent / "data" / "seawater"
 _SHARED = {"kernel": "rbf", "amplitude": 2.0, "length_scale": 10.0, "grid": "0:100:0.1", "age_unit": "Ma"}
@@ -16,7 +19,22 @@ SETTINGS: dict[str, dict[str, Any]] = {
 }
 """The options of `fit_curve` for each reading."""
 
+DENSITIES = "seawater_densities.csv"
+QUANTITY = "Seawater d11B (‰)"
 _ERROR = 0.001  # ‰, about what packing adds to a draw
+
+
+def table_name(reading: str) -> str:
+    """The file of a reading's constraints."""
+    return f"seawater_{reading}.csv"
+
+
+def fit_reading(reading: str, folder: Path = FOLDER, **options: Any) -> Any:
+    """The curve of one reading, from its table in `folder`. The options are those of `fit_curve`."""
+    curve = paleogp.fit_curve(folder / table_name(reading), **SETTINGS[reading] | options)
+    curve.run = relative_run(curve.run, folder)
+    curve.record = replace(curve.record, quantity=QUANTITY, run=curve.run)
+    return curve
 
 
 def pack(curve: Draws) -> dict[str, Any]:

@@ -1,0 +1,42 @@
+"""Figures of a whole study, and of the demo."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from paleogp.arrays import Floats
+from paleogp.boron.ensemble import possible_quantiles
+from paleogp.report import style
+
+if TYPE_CHECKING:
+    from paleogp.workflows.ph.result import PhResult
+
+_CHAIN = {
+    "temperature": ("Temperature (°C)", style.ORANGE),
+    "d11b_sw": (style.D11B_SW, style.PURPLE),
+    "ph": ("pH (total scale)", style.BLUE),
+    "xco2": ("xCO$_2$ (ppm)", style.VERMILION),
+}
+
+
+def chain(result: "PhResult") -> Figure:
+    """Temperature, seawater, pH and CO2 at the boron samples, from their joint draws."""
+    figure, panels = style.new_figure(len(_CHAIN), height=6.8, sharex=True)
+    for axes, (name, (label, colour)) in zip(panels, _CHAIN.items(), strict=True):
+        quantiles = possible_quantiles(getattr(result.draws, name).T, (0.025, 0.5, 0.975)).T
+        answered = result.added["xco2" if name == "xco2" else "ph"].notna()
+        style.intervals(axes, result.age, np.where(answered, quantiles, np.nan), colour)
+        axes.set_ylabel(label)
+    style.age_axis(panels[-1], result.age_unit)
+    figure.align_ylabels()
+    return figure
+
+
+def add_truth(figure: Figure, age: Floats, values: Floats) -> Figure:
+    """A figure of synthetic samples, labelled as such, with the history that they came from."""
+    axes = figure.axes[0]
+    (line,) = axes.plot(age, values, "--", color=style.INK, linewidth=1)
+    axes.legend([line], ["The history behind the samples"], loc="upper right")
+    axes.set_title("Synthetic core: generated, not measured")
+    return figure

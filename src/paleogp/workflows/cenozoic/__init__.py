@@ -1,0 +1,1 @@
+"""`cenozoic`: the study of Whiteford et al. 2024, rebuilt from its input data."""

@@ -1,0 +1,1 @@
+"""`run`: a whole study from one file."""

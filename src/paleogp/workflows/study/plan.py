@@ -1,0 +1,163 @@
+"""Read a study file, and find every mistake in it before any work starts."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+import paleogp
+from paleogp.boron.isotopes import MODERN_SEAWATER
+from paleogp.curve.draws import Draws
+from paleogp.errors import InputError, PaleoGPError
+from paleogp.gdgt.calibration import THERMOMETERS
+from paleogp.io.atomic import check_folder, check_output
+from paleogp.io.grids import read_bytes
+from paleogp.options.base import Options
+from paleogp.options.curve import CurveOptions
+from paleogp.options.folders import StudyOptions
+from paleogp.options.ph import PhOptions
+from paleogp.report.boron_text import READINGS
+from paleogp.workflows.curve.gdgt import read_core
+from paleogp.workflows.curve.record import read_record
+from paleogp.workflows.ph.result import check_draws_fit
+from paleogp.workflows.result import FORMATS
+
+SECTIONS: dict[str, type[Options]] = {"temperature": CurveOptions, "seawater": CurveOptions, "ph": PhOptions}
+SAVED_AS = {"temperature": ("csv", "nc", "png"), "seawater": ("csv", "nc", "png"), "ph": ("csv", "xlsx", "nc", "png")}
+CHAIN_FIGURE = "study.png"
+# The options that may name a file, and the names that they take instead.
+_FILES = {"model": tuple(THERMOMETERS), "seawater": ("combined", *READINGS), "temperature": (), "update": ()}
+_STAND_INS = {"temperature": 20.0, "seawater": MODERN_SEAWATER}
+
+
+@dataclass(frozen=True)
+class Step:
+    """One section: its table, and the options of its job."""
+
+    table: Path
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A study that has been checked."""
+
+    path: Path
+    options: StudyOptions
+    steps: dict[str, Step]
+    output: Path
+
+
+@contextmanager
+def naming(path: Path, key: str = "") -> Iterator[None]:
+    """Give an error the study file and the key, and spell a section's options as its keys."""
+    try:
+        yield
+    except PaleoGPError as error:
+        section = key.partition(".")[0]
+        fields = SECTIONS[section].model_fields if section in SECTIONS else {}
+
+        def as_key(found: re.Match[str]) -> str:
+            name = found[1].replace("-", "_")
+            return name if name in ("draws", "seed") else f"{section}.{name}" if name in fields else found[0]
+
+        message = re.sub(r"(?<!\S)--([a-z][a-z\d-]*)", as_key, str(error))
+        place = "" if not key or message.startswith((f"{section}.", f"{section}:")) else f"{key}: "
+        raise type(error)(f"{path}: {place}{message}") from None
+
+
+def _load(path: Path) -> dict[str, Any]:
+    content = read_bytes(path)
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeError:
+        raise InputError(f"{path}: this is not UTF-8 text; a study is a TOML file, saved as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        advice = "text goes in quotes, and a Windows path in 'single quotes'"
+        raise InputError(f"{path}: this is not TOML: {error}; {advice}") from None
+
+
+def _file(key: str, value: Any, folder: Path, names: tuple[str, ...] = ()) -> Path:
+    if not isinstance(value, str) or not value:
+        raise InputError(f'{key}: give the name of a file, in quotes, as in {key.partition(".")[2]} = "samples.csv"')
+    path = folder / os.path.expanduser(value)  # noqa: PTH111  Path's raises on an unknown user
+    if not os.path.isfile(path):  # noqa: PTH113  is_file raises on long text
+        others = f", or use one of {', '.join(names)}" if names else ""
+        raise InputError(f"{key}: there is no file {path}; give its path from the study file{others}")
+    return path
+
+
+def _names_a_file(name: str, value: Any) -> bool:
+    if name == "seawater" and (not isinstance(value, str) or re.fullmatch(r"[\d.,\s]+", value)):
+        return False
+    return not isinstance(value, str) or value.lower() not in _FILES[name]
+
+
+def _step(section: str, study: StudyOptions, folder: Path) -> Step:
+    options = dict(getattr(study, section))
+    refused = dict.fromkeys(("seed", "draws"), "the sections share it; move it to the top of the file")
+    refused |= dict.fromkeys(("output", "title"), "move it to the top of the file, above every section")
+    if section == "ph":
+        refused |= {name: f"the section [{name}] gives it; drop one" for name in _STAND_INS if getattr(study, name)}
+    else:
+        refused["by"] = "pH needs one curve; use group, or write one study for each"
+    for name in options:
+        if name in refused:
+            raise InputError(f"{section}.{name}: {refused[name]}")
+    table = _file(f"{section}.table", options.pop("table", None), folder)
+    # Each section has its own seed: curves with the same random numbers would have correlated errors.
+    options |= {"draws": study.draws, "seed": (len(SECTIONS) * study.seed + list(SECTIONS).index(section)) % 2**32}
+    SECTIONS[section].parse(options, f"{section}.")
+    for name, value in options.items():
+        if name in _FILES and _names_a_file(name, value):
+            options[name] = _file(f"{section}.{name}", value, folder, _FILES[name])
+    return Step(table, options)
+
+
+def _try_curve(step: Step) -> list[Path]:
+    options = CurveOptions.parse(step.options)
+    record = (read_core if options.proxy else read_record)(step.table, options)
+    if record.age_unit is None:
+        raise InputError(f"{step.table}: the ages have no unit; add --age-unit with yr, ka or Ma")
+    return record.run.paths
+
+
+def _try_ph(step: Step, curves: list[str]) -> list[Path]:
+    """A few draws on flat curves meet every check of the real run."""
+    flat = {
+        name: SimpleNamespace(curve=Draws(np.array([-1e4, 1e4]), np.full((1, 2), _STAND_INS[name])), age_unit="Ma")
+        for name in curves
+    }
+    trial = paleogp.estimate_ph(step.table, **step.options | flat | {"draws": 100})
+    check_draws_fit(len(trial.added), step.options["draws"])
+    return trial.run.paths
+
+
+def read_plan(path: Path) -> Plan:
+    """The study in `path`, once its keys, its values, its tables and its outputs have been checked."""
+    values = _load(path)
+    with naming(path):
+        study = StudyOptions.parse(values, "")
+    steps, inputs = {}, [path]
+    for section in SECTIONS:
+        if getattr(study, section) is not None:
+            with naming(path, section):
+                steps[section] = _step(section, study, path.parent)
+    curves = [section for section in steps if section != "ph"]
+    for section, step in steps.items():
+        with naming(path, f"{section}.table"):
+            inputs += _try_ph(step, curves) if section == "ph" else _try_curve(step)
+    output = path.parent / os.path.expanduser(study.output or f"{path.stem}-results")  # noqa: PTH111
+    with naming(path, "output"):
+        check_folder(output)
+        names = [f"{section}.{form}" for section in steps for form in SAVED_AS[section]]
+        for name in (*names, CHAIN_FIGURE, "report.html") if output.is_dir() else ():
+            check_output(output / name, FORMATS, inputs)
+    return Plan(path, study, steps, output)
