@@ -6,6 +6,7 @@ Usage: python benchmarks/curves.py [cases] [strict] [student] [normal] [osmium]
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
 import paleogp
+from paleogp.curve.draws import Draws
 from paleogp.io.datasets import fetch
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -54,12 +56,21 @@ def strict(scratch):
     runs = [timed(lambda seed=seed: paleogp.fit_curve(table, seed=seed, **options)) for seed in range(5)]
     ours = sum(result.ess.min() for result, _ in runs) / sum(seconds for _, seconds in runs)
     show("paleogp: effective draws per second, over five seeds", ours)
-    rates = []
-    for dense_mass in (True, False):
-        size, seconds = nuts.on_reduced_basis(runs[0][0].model, 1000, 4000, dense_mass=dense_mass)
-        rates.append(size / seconds)
-        show(f"NUTS, dense mass {dense_mass}: effective draws per second ({size:.0f} in {seconds:.0f} s)", rates[-1])
-    show("paleogp over the better NUTS", ours / max(rates), at_least=1000)
+    for rounded in (False, True):
+        rates = []
+        for dense_mass in (True, False):
+            size, seconds, curves = nuts.on_reduced_basis(runs[0][0].model, rounded, 1000, 4000, dense_mass=dense_mass)
+            drawn = SimpleNamespace(curve=Draws(np.arange(101.0), curves.reshape(-1, 101)))
+            gap = gap_to_table(drawn, folder / "expected.csv")
+            print(
+                f"  NUTS, rounded {rounded}, dense mass {dense_mass}: {size:.0f} in {seconds:.0f} s, CDF gap {gap:.3f}"
+            )
+            rates.append(size / seconds)
+        show(
+            f"over the better NUTS with {'rounded' if rounded else 'the stated hard'} edges",
+            ours / max(rates),
+            at_least=1000,
+        )
 
 
 def student(scratch):
@@ -77,7 +88,7 @@ def student(scratch):
     ours = result.ess.min() / seconds
     show("paleogp: effective draws per second", ours)
     for name, kept in (("the same model", 1.0), ("an approximate basis with 99.9% of the variance", 0.999)):
-        size, seconds = nuts.on_student_rows(prior_covariance("matern32", 1, 5, table.age), table, 400, 1000, kept)
+        size, seconds, _ = nuts.on_student_rows(prior_covariance("matern32", 1, 5, table.age), table, 400, 1000, kept)
         show(
             f"over NUTS on {name} ({size:.0f} in {seconds:.0f} s)",
             ours * seconds / size,

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,17 +33,23 @@ def timed(function, repeats=1):
     return result, min(times)
 
 
+# A child's peak memory starts from its parent's, so a small process stands between the benchmark and the job.
+_LAUNCHER = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(bool(status))
+"""
+
+
 def process(*arguments):
     """The cost of running Python with these arguments, as a whole process."""
-    with tempfile.TemporaryFile("w+") as messages:
-        start = time.perf_counter()
-        child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=messages)
-        _, status, usage = os.wait4(child.pid, 0)
-        wall = time.perf_counter() - start
-        if status:
-            messages.seek(0)
-            raise RuntimeError(f"{arguments} failed: {messages.read()}")
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    job = [sys.executable, *map(str, arguments)]
+    done = subprocess.run([sys.executable, "-c", _LAUNCHER, *job], capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{arguments} failed: {done.stderr}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def command(*arguments):

@@ -19,7 +19,7 @@ numpyro.enable_x64()
 
 
 def effective_rate(log_density, start, to_curve, warm_up, draws, **tuning):
-    """The smallest effective size over the ages, and the seconds that warm-up and sampling took."""
+    """The smallest effective size over the ages, the seconds that warm-up and sampling took, and the curves."""
 
     def run(warm_up, draws):
         kernel = NUTS(potential_fn=lambda z: 0.5 * z @ z - log_density(z), **tuning)
@@ -31,21 +31,23 @@ def effective_rate(log_density, start, to_curve, warm_up, draws, **tuning):
     run(2, 2)
     compiling = run(2, 2)[1]
     z, seconds = run(warm_up, draws)
-    return array_stats.ess(to_curve(z), chain_axis=0, draw_axis=1).min(), seconds - compiling
+    curves = to_curve(z)
+    return array_stats.ess(curves, chain_axis=0, draw_axis=1).min(), seconds - compiling, curves
 
 
-def on_reduced_basis(model, warm_up, draws, **tuning):
-    """NUTS in our own reduced basis. Hard edges are rounded by a few percent, as it cannot cross or bounce off them."""
+def on_reduced_basis(model, rounded, warm_up, draws, **tuning):
+    """NUTS in our own reduced basis. With `rounded` the hard edges are softened: an easier, different target."""
     target = Reduced(model)
     rows = [model.rows[index] for index in target.owner]
     tabled = np.array([isinstance(row.likelihood, Density) for row in rows])
+    edge = 0.02 if rounded else 1e-6
     axis = np.linspace(26, 48, 1101)
     tables = jnp.array(
         [np.exp(row.likelihood.log_density(axis)) for row in rows if isinstance(row.likelihood, Density)]
     )
     ranges = [row.likelihood for row in rows if not isinstance(row.likelihood, Density)]
     low, high, low_sd, high_sd = np.array(
-        [(r.lower, r.upper, r.lower_sd or 0.02, r.upper_sd or 0.02) for r in ranges]
+        [(r.lower, r.upper, r.lower_sd or edge, r.upper_sd or edge) for r in ranges]
     ).T
     inlier, floor, walls = 1 - target.terms.outlier, target.terms.floor, target.walls
     every = slice(None, None, 5)  # Neighbouring limits are near copies; fewer make each gradient cheaper.
@@ -59,7 +61,7 @@ def on_reduced_basis(model, warm_up, draws, **tuning):
         return (
             jnp.log(inlier[tabled] * densities + floor[tabled]).sum()
             + jnp.logaddexp(np.log(inlier[~tabled]) + bounded, np.log(floor[~tabled] + 1e-300)).sum()
-            - 0.5 * jnp.sum((beyond / 0.05) ** 2)
+            - (0.5 * jnp.sum((beyond / 0.05) ** 2) if rounded else jnp.where(beyond.any(), jnp.inf, 0))
         )
 
     rng = np.random.default_rng(0)
@@ -71,7 +73,7 @@ def on_reduced_basis(model, warm_up, draws, **tuning):
 
 
 def on_student_rows(covariance, table, warm_up, draws, kept=1.0):
-    """NUTS on the curve at the rows' ages, in the prior's eigenvectors: all, or those with this share of its variance."""
+    """NUTS in the prior's eigenvectors at the rows' ages: all, or those with this share of its variance."""
     variances, vectors = np.linalg.eigh(covariance)
     useful = np.cumsum(np.maximum(variances, 0)) > (1 - kept) * variances.sum()
     basis, value, sd, df = (

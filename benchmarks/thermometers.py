@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import command, process, show, timed
+from harness import command, show, timed
 
 import paleogp
 from paleogp.gdgt.composition import close, to_pivot
@@ -90,8 +90,7 @@ def commands():
             cost = command("sst", fetch("Ancient_Data_Compilation.csv"), "--model", name, "-o", out)
             show(f"sst on 12,256 ancient samples, {name}, s", cost.wall, at_most=2)
         for count in (100_000, 1_000_000):
-            # Written by another process: a child's peak memory would otherwise start from this one's.
-            process(__file__, "write", count, table)
+            samples(count).to_csv(table, index=False, float_format="%.6g")
             for name in ("mixture", "optimal"):
                 cost = command("sst", table, "--model", name, "-o", out)
                 print(f"sst on {count:,} samples, {name}: {cost}")
@@ -122,8 +121,5 @@ def scores():
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="GPy")
     parts = {part.__name__: part for part in (commands, forward, predict, scores)}
-    if sys.argv[1:2] == ["write"]:
-        samples(int(sys.argv[2])).to_csv(sys.argv[3], index=False, float_format="%.6g")
-    else:
-        for name in sys.argv[1:] or parts:
-            parts[name]()
+    for name in sys.argv[1:] or parts:
+        parts[name]()

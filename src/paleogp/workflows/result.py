@@ -37,7 +37,7 @@ class Plot:
 
 
 class Result:
-    """The result of a job. A subclass sets `table` and `run`, and overrides what it has more to say on."""
+    """What every job returns. `table` is a DataFrame, and `run` the record of the inputs and the options."""
 
     title: ClassVar[str] = "Result"
     table: pd.DataFrame

@@ -16,9 +16,10 @@ from paleogp.errors import InputError
 def _log_edge(inside: Floats, sd: Floats) -> Floats:
     """log Φ(inside / sd), which is a step where sd is zero."""
     result = np.zeros(np.shape(inside))
-    near = inside < 7 * sd  # beyond that, Φ is 1 to twelve digits
-    with np.errstate(divide="ignore", invalid="ignore"):
-        result[near] = log_ndtr((inside / sd)[near])
+    near = inside < 5.5 * sd  # beyond that, Φ is 1 to seven digits
+    if near.any():
+        with np.errstate(divide="ignore", invalid="ignore"):
+            result[near] = log_ndtr((inside / sd)[near])
     return result
 
 

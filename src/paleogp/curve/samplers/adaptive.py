@@ -4,6 +4,7 @@ Where no envelope fits well enough, the tempered points start Markov chains inst
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,36 +23,55 @@ _BATCH = 1024
 _LEAST_EFFICIENCY = 0.01
 
 
-def _propose(target: Reduced, envelope: Envelope, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """The points of one batch that lie inside the walls, and their log-weights."""
-    z = envelope.draw(_BATCH, target.dimension, rng)
-    for every in sorted({target.walls.stride, 1}, reverse=True):
-        z = z[target.walls.hold(z, every=every)]
-    return z, target.log_soft(z) + envelope.log_ratio(z)
+def _propose(target: Reduced, envelope: Envelope, light: float, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The points of one batch that lie inside the walls, and their log-weights.
+
+    Points with less than the log-weight `light` are thinned at random and the survivors raised to it. That saves
+    memory, and most of the work on the walls, without bias.
+    """
+    z, walls = envelope.draw(_BATCH, target.dimension, rng), target.walls
+    z = z[walls.hold(z, every=walls.stride)]
+    log_weights = target.log_soft(z) + envelope.log_ratio(z)
+    kept = log_weights - light > -rng.standard_exponential(len(z))
+    if walls.stride > 1:
+        kept[kept] = walls.hold(z[kept])
+    return z[kept], np.maximum(log_weights[kept], light)
 
 
-def _propose_many(target: Reduced, envelope: Envelope, batches: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    found = thread_map(partial(_propose, target, envelope), rng.spawn(batches))
+def _propose_many(
+    target: Reduced, envelope: Envelope, batches: int, light: float, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    found = thread_map(partial(_propose, target, envelope, light), rng.spawn(batches))
     return np.concatenate([z for z, _ in found]), np.concatenate([weights for _, weights in found])
 
 
-def _adapt_envelope(target: Reduced, tempered: Tempered, rng: np.random.Generator) -> tuple[Envelope, float]:
+class _Proposal(NamedTuple):
+    """An envelope, the share of its draws that count, and the log-weight below which a draw hardly does."""
+
+    envelope: Envelope
+    efficiency: float
+    light: float
+
+
+def _adapt_envelope(target: Reduced, tempered: Tempered, rng: np.random.Generator) -> _Proposal:
     """The best envelope of a few rounds, and the share of its draws that count.
 
     Its own draws cannot show a mode that it misses. The tempered points can, since they would get huge weights,
     so the share is the lower of the two estimates, and the points stay in every fit.
     """
     cloud, envelope, batches = tempered.cloud, tempered.envelopes[-1], 16
-    best = envelope, 0.0
+    best, light = _Proposal(envelope, 0.0, -np.inf), tempered.log_evidence - 2
     for attempt in range(4):
-        guarded = envelope.guarded(tempered.envelopes[-4:-1][:2])
-        z, log_weights = _propose_many(target, guarded, batches, rng)
+        guarded = envelope.guarded(tempered.envelopes[-3:-1])
+        z, log_weights = _propose_many(target, guarded, batches, light, rng)
         if len(z) < 10 or (size := effective_size(log_weights)) < 10:
             break
         log_mass = log_sum_exp(log_weights) - np.log(batches * _BATCH)
         held_out = np.exp(np.minimum(cloud.soft + guarded.log_ratio(cloud.z) - log_mass, 50))
         efficiency = min(size / (batches * _BATCH), 1 / np.sort(held_out)[:-3].mean())
-        best = max(best, (guarded, efficiency), key=lambda pair: pair[1])
+        if efficiency > best.efficiency:
+            best = _Proposal(guarded, efficiency, float(log_mass - np.log(6 * efficiency)))
+        light = float(log_mass)
         if efficiency > (0.2, 0.09, 0.05, 0.0)[attempt]:
             break
         # Weights are capped, and the tempered points that the envelope covers worst count for more.
@@ -89,20 +109,17 @@ def _capped(log_weights: Floats, goal: float) -> Floats:
 
 
 def _by_importance(
-    target: Reduced, envelope: Envelope, efficiency: float, request: Request, rng: np.random.Generator
+    target: Reduced, proposal: _Proposal, request: Request, rng: np.random.Generator
 ) -> Posterior | None:
     """None if the weights turn out too uneven."""
-    goal = 1.3 * max(request.draws, request.min_ess, 2000)
+    (envelope, efficiency, light), goal = proposal, max(1.4 * request.draws, 2 * request.min_ess, 2600)
     z, log_weights, proposed, size = np.empty((0, target.dimension)), np.empty(0), 0, 0.0
     with progress.task("Drawing curves") as update:
         while proposed < 4 * goal / efficiency:
             request.check_time("drawing from its envelope")
             batches = int(np.clip(1.1 * (goal - size) / efficiency / _BATCH, 8, 64))
-            more, more_weights = _propose_many(target, envelope, batches, rng)
-            # Light points are thinned at random and the survivors made heavier, which saves memory without bias.
-            light = log_sum_exp(more_weights) - np.log(batches * _BATCH * efficiency * 10)
-            kept = more_weights - light > -rng.standard_exponential(len(more))
-            z, log_weights = np.vstack([z, more[kept]]), np.append(log_weights, np.maximum(more_weights[kept], light))
+            more, more_weights = _propose_many(target, envelope, batches, light, rng)
+            z, log_weights = np.vstack([z, more]), np.append(log_weights, more_weights)
             proposed += batches * _BATCH
             capped = _capped(log_weights, goal)
             size = effective_size(capped)
@@ -116,7 +133,7 @@ def _by_importance(
                 posterior = target.posterior(draws, z[chosen], ess, "importance sampling after tempering", rng)
                 posterior.log_evidence = float(target.normal.log_evidence + log_sum_exp(log_weights) - np.log(proposed))
                 return posterior
-            goal *= 2
+            goal *= 1.5
     return None
 
 
@@ -167,10 +184,10 @@ def sample_adaptively(target: Reduced, request: Request, rng: np.random.Generato
         target, 3000 if target.dimension <= 80 else 1000 if target.dimension <= 300 else 500, request, rng
     )
     for _ in range(2):
-        envelope, efficiency = _adapt_envelope(target, tempered, rng)
-        if efficiency < _LEAST_EFFICIENCY:
+        proposal = _adapt_envelope(target, tempered, rng)
+        if proposal.efficiency < _LEAST_EFFICIENCY:
             break
-        if posterior := _by_importance(target, envelope, efficiency, request, rng):
+        if posterior := _by_importance(target, proposal, request, rng):
             return posterior
     return _by_chains(target, tempered, request, rng)
 

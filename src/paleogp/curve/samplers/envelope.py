@@ -46,7 +46,7 @@ class Envelope:
                 near = mass > 1e-4 * mass.max()
                 scaled = (points[near] - mean) * np.sqrt(mass[near] / totals[k])[:, None]
                 # A component with few points borrows its shape from the whole cloud.
-                borrowed = head / (head + totals[k] * size) if count > 1 else 1e-3
+                borrowed = head / (head + totals[k] * size / 2) if count > 1 else 1e-3
                 covariances[k] = (1 - borrowed) * scaled.T @ scaled + borrowed * overall
             envelope = cls(totals, means + centre, covariances)
             shares = envelope.shares(points + centre)
@@ -94,7 +94,7 @@ class Envelope:
         df = np.repeat(self.df, counts)
         head = z[:, : self.head] * np.sqrt(df / rng.chisquare(df))[:, None]
         parts = zip(np.split(head, np.cumsum(counts)[:-1]), self.means, self.roots, strict=True)
-        z[:, : self.head] = np.concatenate([part @ root.T + mean for part, mean, root in parts])[rng.permutation(count)]
+        z[rng.permutation(count), : self.head] = np.concatenate([part @ root.T + mean for part, mean, root in parts])
         return z
 
 

@@ -52,7 +52,7 @@ class Moves:
     def fit(self, z: Floats, rng: np.random.Generator) -> Envelope:
         """Shape the proposals like these points."""
         head = self.target.head
-        count = int(np.clip(len(z) // (30 * head), 1, 6))
+        count = int(np.clip(len(z) // (20 * head), 1, 6))
         self.envelope = Envelope.fit(z[:, :head], np.ones(len(z)), count, rng, self.envelope)
         self.centre = z.mean(axis=0)
         full = min(z.shape[1], _MOST_CORRELATED, len(z) // 6)

@@ -92,14 +92,16 @@ class Reduced:
             normals, names = np.vstack([normals, slopes]), names + [RATE_LIMIT] * len(step)
             low, high = np.append(low, -model.limit - slope), np.append(high, model.limit - slope)
             spread = np.maximum(np.linalg.norm(slopes, axis=1), 1e-150)
-            weighted = np.vstack([weighted, slopes * (np.clip(spread / model.limit, 0.03, 10) / spread)[:, None]])
+            weighted = np.vstack([weighted, slopes * (np.clip(spread / model.limit / 2, 0.03, 10) / spread)[:, None]])
 
         _, strength, directions = np.linalg.svd(weighted, full_matrices=False)
         self.rotation = directions[strength > 1e-11].T
         self.dimension = self.rotation.shape[1]
-        self.head = min(max(int((strength > 0.15).sum()), 1), _MOST_SHAPED, self.dimension)
+        self.head = min(max(int((strength > 0.4).sum()), 1), _MOST_SHAPED, self.dimension)
         self.design = design @ self.rotation
         self.walls = Walls(normals @ self.rotation, low, high, names)
+        # Single precision halves the time of drawing, and is ample unless a draw must keep to a hard bound.
+        self._drawing_basis: np.ndarray = self.basis if len(self.walls) else self.basis.astype(np.float32)
 
     @cached_property
     def _by_age(self) -> list[slice]:
@@ -141,21 +143,19 @@ class Reduced:
         """The highest that `log_soft` could be if every row were at its peak."""
         return float(self.terms.log_peak(self.scatter)[self.starts].sum())
 
-    def complete(self, z: Floats, rng: np.random.Generator) -> Floats:
+    def complete(self, z: Floats, rng: np.random.Generator, out: Floats | None = None) -> Floats:
         """Whole draws of the grid and the effects, one for each row of z."""
-        noise = rng.standard_normal((len(z), self.basis.shape[1]))
+        noise = rng.standard_normal((len(z), self.basis.shape[1]), self._drawing_basis.dtype)
         if self.dimension:
             noise += (z - noise @ self.rotation) @ self.rotation.T
-        draws = noise @ self.basis.T
-        draws += self.mean
-        return draws
+        return np.add(noise @ self._drawing_basis.T, self.mean, out=out)
 
     def complete_all(self, z: Floats, rng: np.random.Generator) -> Floats:
         """As `complete`, on all cores."""
         draws, parts = np.empty((len(z), len(self.mean))), chunks(len(z), 500)
 
         def fill(job: tuple[slice, np.random.Generator]) -> None:
-            draws[job[0]] = self.complete(z[job[0]], job[1])
+            self.complete(z[job[0]], job[1], draws[job[0]])
 
         thread_map(fill, zip(parts, rng.spawn(len(parts)), strict=True))
         return draws

@@ -4,6 +4,7 @@ First the walls close in, then the likelihood's power rises to 1.
 """
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -76,8 +77,8 @@ def _mix(moves: Moves, cloud: Cloud, rng: np.random.Generator) -> None:
         if jumped > 0.01:
             jumped = apply(moves, "jump", cloud, rng)
         if jumped < 0.3:
-            apply(moves, "glide" if jumped < 0.1 else "creep", cloud, rng)
-        if np.mean(start * moves.whiten(cloud.z)[:, : moves.target.head]) < 0.4:
+            apply(moves, "glide" if jumped < 0.08 else "creep", cloud, rng)
+        if np.mean(start * moves.whiten(cloud.z)[:, : moves.target.head]) < 0.45:
             return
 
 
@@ -106,7 +107,10 @@ def temper(target: Target, count: int, request: Request, rng: np.random.Generato
                 log_weights, moves.power = (power - moves.power) * cloud.soft, power
             log_evidence += float(log_sum_exp(log_weights) - np.log(count))
             cloud = cloud[resample(log_weights, count, rng)]
-            envelopes.append(moves.fit(cloud.z, rng))
-            _mix(moves, cloud, rng)
+            # Each half moves by proposals fitted to the other. Fitted to itself, a cloud shrinks at each stage.
+            for own, other in permutations(chunks(count, count // 2)):
+                envelope = moves.fit(cloud.z[other], rng)
+                _mix(moves, cloud[own], rng)
+            envelopes.append(envelope)
             update(0.95 * moves.power**0.3)
     return Tempered(cloud, moves, log_evidence, envelopes)

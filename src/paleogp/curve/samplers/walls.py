@@ -51,7 +51,7 @@ class Walls:
     @cached_property
     def stride(self) -> int:
         """Neighbouring rate limits are near copies, so a thinned set turns most points away at little cost."""
-        return max(1, len(self) // 60)
+        return max(1, len(self) // 40)
 
     def check_feasible(self) -> None:
         """Raise the error that names the conflict, if there is one."""

@@ -51,7 +51,7 @@ class Answer:
 
 
 class Questions:
-    """What can be asked of a curve. Ages are in the curve's unit."""
+    """What can be asked of a `CurveResult`. Each gives an `Answer`. Ages are in the curve's unit."""
 
     curve: Draws
     ess: Floats

@@ -20,7 +20,7 @@ from paleogp.io.table import Table, list_rows
 from paleogp.options.base import TableOptions
 from paleogp.options.curve import MAX_CONSTRAINTS, CurveOptions
 
-_TABLED = {name: kind for name, kind in KINDS.items() if kind.in_tables}
+_TABLED = {name: fields(kind) for name, kind in KINDS.items() if kind.in_tables}
 _COLUMNS = (
     replace(AGE, required=True),
     Column("age_end", ("end age",)),
@@ -44,7 +44,7 @@ _COLUMNS = (
     Column("label", text=True),
 )
 # A new kind's parameters become columns without being listed above.
-_MORE = {one.name for kind in _TABLED.values() for one in fields(kind)} - {column.name for column in _COLUMNS}
+_MORE = {one.name for own in _TABLED.values() for one in own} - {column.name for column in _COLUMNS}
 SCHEMA = Schema((*_COLUMNS, *map(Column, sorted(_MORE))), one_of=(("value", "lower", "upper", "file", *sorted(_MORE)),))
 _FROM_FILES = ("density", "samples")
 _SYNONYMS = {"": "normal", "gaussian": "normal", "t": "student", "student-t": "student", "student t": "student"}
@@ -123,12 +123,12 @@ def _likelihood(
         return side(kind, cells.get("file", ""), cells.get("column", ""))
     if kind not in _TABLED:
         raise InputError(f"the kind {kind!r} is unknown; use one of {', '.join([*_TABLED, *_FROM_FILES])}")
-    for one in fields(KINDS[kind]):
+    for one in _TABLED[kind]:
         if one.name not in cells and one.default is MISSING:
             lack = f"its {one.name} is blank" if one.name in table else f"the table has no column {one.name}"
             remedy = "; give it, or use --missing-sd" if one.name == "sd" else ""
             raise InputError(f"a {kind} row needs {one.name}, and {lack}{remedy}")
-    return KINDS[kind](**{one.name: cells[one.name] for one in fields(KINDS[kind]) if one.name in cells})
+    return KINDS[kind](**{one.name: cells[one.name] for one in _TABLED[kind] if one.name in cells})
 
 
 _NUMBERS = [column.name for column in SCHEMA.columns if not column.text]

@@ -1,0 +1,32 @@
+site_name: paleogp
+theme: readthedocs
+validation:
+  anchors: warn
+  omitted_files: warn
+nav:
+  - index.md
+  - Tutorials:
+      - tutorial-gdgt.md
+      - tutorial-curve.md
+      - tutorial-boron.md
+  - Jobs:
+      - sst.md
+      - curve.md
+      - ph.md
+      - cenozoic.md
+      - study.md
+  - Reference:
+      - commands.md
+      - tables.md
+      - outputs.md
+      - python.md
+      - conventions.md
+      - coming-from.md
+  - Methods:
+      - methods-gdgt.md
+      - methods-curves.md
+  - Evidence:
+      - validation-gdgt.md
+      - validation-curves.md
+      - benchmarks.md
+  - contributing.md
