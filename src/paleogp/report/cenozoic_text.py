@@ -19,8 +19,8 @@ READINGS = (
 )
 READINGS_CAPTION = "Seawater δ11B under the two readings of the same constraints: medians, 68% and 95% bands."
 SIGNALS_CAPTION = (
-    "Figure S1. The six signals: medians with 68% and 95% bands, and the samples as points. An arrowhead marks a "
-    "sample beyond the axis, which is still in the fit."
+    "Figure S1. The six signals: medians with 68% and 95% bands, and the samples as points. Green triangles are "
+    "upper bounds. A black one marks a sample beyond the axis, which is still in the fit."
 )
 RATE_CAPTION = "Figure S2. The rate of change of seawater δ11B with age, its 68% and 95% bands, and its limit."
 SENSITIVITY_CAPTION = "The median and the 95% band when one setting changes. The grey band is the reading as it stands."

@@ -51,8 +51,13 @@ def pack(curve: Draws) -> dict[str, Any]:
     }
 
 
+def unpack(path: Path) -> Draws:
+    """The draws in a file of `pack`'s arrays."""
+    with np.load(path) as packed:
+        return Draws(packed["age"], packed["scores"].T.astype(float) @ packed["basis"] + packed["mean"])
+
+
 @cache
 def shipped_seawater(reading: str) -> Draws:
     """10,000 draws of seawater δ11B (‰) from 0 to 100 Ma, under the `published` or the `strict` reading."""
-    with np.load(FOLDER / f"{reading}.npz") as packed:
-        return Draws(packed["age"], packed["scores"].T.astype(float) @ packed["basis"] + packed["mean"])
+    return unpack(FOLDER / f"{reading}.npz")

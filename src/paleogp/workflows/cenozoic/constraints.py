@@ -10,6 +10,7 @@ import pandas as pd
 import paleogp
 from paleogp.arrays import Floats
 from paleogp.boron.isotopes import MODERN_SEAWATER
+from paleogp.io.grids import read_cells
 from paleogp.workflows.folders import as_csv
 from paleogp.workflows.seawater import DENSITIES, table_name
 
@@ -28,6 +29,11 @@ _ACTS_AS = {"Greenop 2017": 2.9, "Anagnostou 2016": 1.2, "Henehan 2019": 0.6}
 _EPSILONS, _EPSILON_SDS = np.array([27.2, 26.0]), np.array([0.6, 1.0])
 _LEAST_GRADIENT = 0.18  # Anagnostou's minimum is the lowest seawater whose pH gradient with depth is under this.
 Row = dict[str, Any]
+
+
+def read_sheet(workbook: Path, name: str) -> pd.DataFrame:
+    """A worksheet's cells by position, with NaN where they are empty."""
+    return pd.DataFrame([[np.nan if cell == "" else cell for cell in row] for row in read_cells(workbook, name)])
 
 
 def _greenop(sheet: pd.DataFrame) -> Iterator[tuple[float, Floats, float, float]]:
@@ -82,17 +88,16 @@ def _normal(age: float, value: float, sd: float, label: str) -> Row:
 
 def derive_tables(constraints: Path, boron: Path) -> dict[str, pd.DataFrame]:
     """Each reading's table, and the densities that the strict one points to, by the names of their files."""
-    sheets = pd.read_excel(constraints, sheet_name=None, header=None, engine="calamine")
     anchors = [_normal(0, MODERN_SEAWATER, 0.01, "modern seawater")]
-    anchors.append(_normal(*sheets["Gutjahr"].iloc[2, :3], "Gutjahr 2017"))  # type: ignore[call-arg]
-    age, centre, reach = sheets["Henehan"].iloc[2, :3]
+    anchors.append(_normal(*read_sheet(constraints, "Gutjahr").iloc[2, :3], "Gutjahr 2017"))  # type: ignore[call-arg]
+    age, centre, reach = read_sheet(constraints, "Henehan").iloc[2, :3]
     published = [_normal(age, centre, reach / np.sqrt(3), "Henehan 2019")]
     uniform = {"age_Ma": age, "kind": "range", "lower": centre - reach, "upper": centre + reach}
     strict = [uniform | _OUTLIER | {"label": "Henehan 2019"}]
     densities = {"value": _VALUES}
     for label, shapes in (
-        ("Greenop 2017", _greenop(sheets["Greenop_Ensemble"])),
-        ("Anagnostou 2016", _anagnostou(sheets["Anagnostou_Ensemble"])),
+        ("Greenop 2017", _greenop(read_sheet(constraints, "Greenop_Ensemble"))),
+        ("Anagnostou 2016", _anagnostou(read_sheet(constraints, "Anagnostou_Ensemble"))),
     ):
         for age, density, mean, sd in shapes:
             name = f"{label.split()[0].lower()}_{age:.3f}"

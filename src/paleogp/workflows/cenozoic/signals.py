@@ -11,7 +11,7 @@ import paleogp
 from paleogp.arrays import Floats
 from paleogp.curve.draws import Draws
 from paleogp.io.workbook import Sheet
-from paleogp.workflows.cenozoic.constraints import RAE_OPTIONS
+from paleogp.workflows.cenozoic.constraints import RAE_OPTIONS, read_sheet
 from paleogp.workflows.curve.result import LEVELS
 
 
@@ -30,7 +30,7 @@ class Smoothing(NamedTuple):
 SMOOTHINGS = {
     "d11b4": Smoothing("Borate δ11B", 5.0, 1.5, 16.5, 0.6, 67, 5),
     "ph": Smoothing("pH", 5.0, 0.15, 7.9, 0.06, 67, 5),
-    "strontium": Smoothing("87Sr/86Sr", 5.0, 0.0005, 0.7082, 0.0, 69, 7),
+    "strontium": Smoothing("87Sr/86Sr", 5.0, 0.0005, 0.7082, 0.0, 66, 7),
     "lithium": Smoothing("δ7Li", 2.0, 2.5, 25.5, 0.5, 69, 5),
     "osmium": Smoothing("187Os/188Os", 1.0, 0.15, 0.6, 0.04, 74, 4),
 }
@@ -77,8 +77,10 @@ def _smooth(name: str, rows: pd.DataFrame, **options: Any) -> Any:
 def isotope_signal(name: str, workbook: Path, draws: int, seed: int) -> Signal:
     """The curve through one sheet's values. A missing or zero error becomes the sheet's median."""
     value, error, sds = _ISOTOPES[name]
-    data = pd.read_excel(workbook, name.capitalize(), skiprows=[1], engine="calamine")
-    data = data.loc[:, ~data.columns.str.startswith("Unnamed")].rename(columns={"Age (Ma).1": "Age (Ma) as reported"})
+    cells = read_sheet(workbook, name)
+    cells = cells.loc[:, cells.iloc[0].notna()]
+    headers = cells.iloc[0].where(~cells.iloc[0].duplicated(), cells.iloc[0] + " as reported")
+    data = cells.iloc[2:].set_axis(headers.tolist(), axis="columns").infer_objects()  # The second row holds units.
     age = data[next(header for header in data.columns if header.startswith("Age"))]
     rows = pd.DataFrame({"age": age, "value": data[value], "sd": data[error] / sds}).dropna(subset="value")
     account = f"{SMOOTHINGS[name].title}: all {len(rows):,} values were fitted."

@@ -15,6 +15,7 @@ import numpy as np
 import paleogp
 from paleogp.boron.isotopes import MODERN_SEAWATER
 from paleogp.curve.draws import Draws
+from paleogp.curve.prior import distinct_ages
 from paleogp.errors import InputError, PaleoGPError
 from paleogp.gdgt.calibration import THERMOMETERS
 from paleogp.io.atomic import check_folder, check_output
@@ -24,6 +25,7 @@ from paleogp.options.curve import CurveOptions
 from paleogp.options.folders import StudyOptions
 from paleogp.options.ph import PhOptions
 from paleogp.report.boron_text import READINGS
+from paleogp.workflows.curve.answers import Questions
 from paleogp.workflows.curve.gdgt import read_core
 from paleogp.workflows.curve.record import read_record
 from paleogp.workflows.ph.result import check_draws_fit
@@ -121,11 +123,19 @@ def _step(section: str, study: StudyOptions, folder: Path) -> Step:
     return Step(table, options)
 
 
-def _try_curve(step: Step) -> list[Path]:
+def _try_curve(section: str, step: Step) -> list[Path]:
     options = CurveOptions.parse(step.options)
     record = (read_core if options.proxy else read_record)(step.table, options)
     if record.age_unit is None:
         raise InputError(f"{step.table}: the ages have no unit; add --age-unit with yr, ka or Ma")
+    ages = options.grid[:2] if options.grid else distinct_ages(record.rows)
+    trial = Questions()
+    trial.curve, trial.ess = Draws(np.array(ages), np.zeros((1, len(ages)))), np.ones(1)
+    for name, numbers in options.questions() if options.update is None and len(ages) > 1 else ():
+        try:
+            getattr(trial, name)(*numbers)
+        except InputError as error:
+            raise InputError(f"{section}.{name}: {error}") from None
     return record.run.paths
 
 
@@ -153,7 +163,7 @@ def read_plan(path: Path) -> Plan:
     curves = [section for section in steps if section != "ph"]
     for section, step in steps.items():
         with naming(path, f"{section}.table"):
-            inputs += _try_ph(step, curves) if section == "ph" else _try_curve(step)
+            inputs += _try_ph(step, curves) if section == "ph" else _try_curve(section, step)
     output = path.parent / os.path.expanduser(study.output or f"{path.stem}-results")  # noqa: PTH111
     with naming(path, "output"):
         check_folder(output)
