@@ -60,7 +60,7 @@ def _adapt_envelope(target: Reduced, tempered: Tempered, rng: np.random.Generato
     so the share is the lower of the two estimates, and the points stay in every fit.
     """
     cloud, envelope, batches = tempered.cloud, tempered.envelopes[-1], 16
-    best, light = _Proposal(envelope, 0.0, -np.inf), tempered.log_evidence - 2
+    best, light = _Proposal(envelope, 0.0, -np.inf), -np.inf
     for attempt in range(4):
         guarded = envelope.guarded(tempered.envelopes[-3:-1])
         z, log_weights = _propose_many(target, guarded, batches, light, rng)
@@ -173,7 +173,8 @@ def _by_chains(target: Reduced, tempered: Tempered, request: Request, rng: np.ra
     draws, ess = run_chains([partial(advance, cloud[part], own) for part, own in parts], target.model.grid, request)
     width = len(target.mean)
     posterior = target.posterior(draws[:, :width], draws[:, width:], ess, "Hamiltonian chains after tempering", rng)
-    posterior.log_evidence = target.normal.log_evidence + tempered.log_evidence
+    if not np.isnan(tempered.log_evidence):
+        posterior.log_evidence = target.normal.log_evidence + tempered.log_evidence
     return posterior
 
 

@@ -1,29 +1,15 @@
 """Metropolis–Hastings moves for a cloud of points, each of which leaves the tempered target unchanged."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from paleogp.arrays import Bools, Floats
 from paleogp.curve.samplers.envelope import Envelope
-from paleogp.curve.samplers.walls import Walls
+from paleogp.curve.samplers.reduced import Reduced
 
 _LEAPS = 5
 _MOST_CORRELATED = 160
-
-
-class Target(Protocol):
-    """N(z; 0, I) · exp(`log_soft`(z)) inside `walls`. `design` lists the directions that the rows look along."""
-
-    dimension: int
-    head: int
-    walls: Walls
-    design: Floats
-
-    def log_soft(self, z: Floats) -> Floats: ...
-
-    def force(self, z: Floats, spread: Floats) -> Floats: ...
 
 
 @dataclass
@@ -44,7 +30,7 @@ def _half_square(z: Floats) -> Floats:
 class Moves:
     """The likelihood is raised to `power`, and the walls stand back by `slack`. A move returns its acceptance rate."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Reduced) -> None:
         self.target, self.power, self.slack = target, 0.0, 0.0
         self.steps = {"creep": 0.5, "glide": 0.25}
         self.envelope: Envelope | None = None

@@ -12,14 +12,15 @@ from paleogp.arrays import Floats, Ints
 from paleogp.curve.draws import Draws
 from paleogp.curve.model import FINEST_ERROR, Model
 from paleogp.curve.posterior import Posterior
-from paleogp.curve.samplers.walls import RATE_LIMIT, Walls
-from paleogp.curve.terms import Terms, log_sum_exp
+from paleogp.curve.samplers.walls import RATE_LIMIT, Walls, conflict
+from paleogp.curve.terms import IMPOSSIBLE, Terms, log_sum_exp
 from paleogp.gp.dense import Conditioned, covariance, reduced_basis
 from paleogp.gp.operator import Operator
 from paleogp.parallel import chunks, thread_map
 
 MOST_DENSE = 4500  # quantities in one covariance matrix
 _MOST_SHAPED = 48
+_ZERO = -1e5  # stands for the logarithm of zero: nothing at the end, but tempering can climb out of it
 
 
 def prior_covariance(model: Model, left: tuple[Operator, Floats], right: tuple[Operator, Floats]) -> Floats:
@@ -80,6 +81,7 @@ class Reduced:
         self.starts = np.flatnonzero(np.diff(self.owner, prepend=-1))
 
         low, high = self.terms.support
+        self._has_zeros = bool(np.isfinite([low, high]).any())
         hard = np.flatnonzero((np.isfinite(low) | np.isfinite(high)) & (model.placements.count[self.owner] == 1))
         normals, low, high = design[hard], (low - centre)[hard], (high - centre)[hard]
         names = [model.names[index] for index in self.owner[hard]]
@@ -111,6 +113,8 @@ class Reduced:
 
     def _log_terms(self, x: Floats) -> Floats:
         terms = self.terms.log_density(x, self.scatter)
+        if self._has_zeros:
+            terms[terms <= IMPOSSIBLE] = _ZERO
         return terms + self.log_weight if self._by_age else terms
 
     def log_soft(self, z: Floats) -> Floats:
@@ -138,6 +142,13 @@ class Reduced:
         for part in self._by_age:
             shares[:, part] = np.exp(terms[:, part] - log_sum_exp(terms[:, part], axis=1)[:, None])
         return shares
+
+    def check_possible(self, z: Floats) -> None:
+        """Raise the conflict if tempered points still lie where a row's likelihood is zero, at all its ages."""
+        possible = self.terms.log_density(z @ self.design.T + self.centre, self.scatter) > IMPOSSIBLE
+        broken = ~np.logical_or.reduceat(possible, self.starts, axis=1) if len(self.starts) else possible
+        if broken.any(axis=1).mean() > 0.5:
+            raise conflict([self.model.names[row] for row in self.owner[self.starts][broken.any(axis=0)]])
 
     def log_peak(self) -> float:
         """The highest that `log_soft` could be if every row were at its peak."""

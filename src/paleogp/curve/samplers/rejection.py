@@ -20,6 +20,21 @@ _BATCH = 2048
 _BATCHES = 16
 
 
+def _hopeless(
+    target: Reduced, accepted: int, proposed: int, seconds: float, request: Request, rng: np.random.Generator
+) -> ConvergenceError:
+    """The error for a run that would take `seconds` even if every proposal were accepted."""
+    about, log_rate = "about", np.log(max(accepted, 1) / proposed)
+    if accepted < 20:  # Too rare a rate cannot be counted, but tempering may measure it.
+        measured = temper(target, 1000, request, rng).log_evidence - target.log_peak()
+        about, log_rate = ("at most", np.log((accepted + 3) / proposed)) if np.isnan(measured) else (about, measured)
+    digits = -log_rate / np.log(10)
+    return ConvergenceError(
+        f"rejection sampling accepts {about} 1 proposal in 10^{digits:.1f} here. At that rate {request.draws:,} draws "
+        f"take 10^{digits + np.log10(seconds):.1f} s, and would not finish within --max-time; use --sampler auto"
+    )
+
+
 def sample_by_rejection(target: Reduced, request: Request, rng: np.random.Generator) -> Posterior:
     peak = target.log_peak()
 
@@ -39,16 +54,7 @@ def sample_by_rejection(target: Reduced, request: Request, rng: np.random.Genera
             update(min(count / request.draws, 1.0))
             elapsed = time.monotonic() - began
             if elapsed > 1 and (request.draws - count) * elapsed > expected * request.time_left:
-                # Too rare a rate cannot be counted, but tempering measures it.
-                log_rate = (
-                    np.log(count / proposed) if count > 20 else temper(target, 1000, request, rng).log_evidence - peak
-                )
-                digits = -log_rate / np.log(10)
-                raise ConvergenceError(
-                    f"rejection sampling accepts about 1 proposal in 10^{digits:.1f} here, so {request.draws:,} draws "
-                    f"would take about 10^{digits + np.log10(request.draws * elapsed / proposed):.1f} s and would not "
-                    f"finish within --max-time; use --sampler auto"
-                )
+                raise _hopeless(target, count, proposed, request.draws * elapsed / proposed, request, rng)
     z = np.concatenate(accepted)[: request.draws]
     ess = np.full(len(target.model.grid), float(request.draws))
     posterior = target.posterior(target.complete_all(z, rng), z, ess, "rejection sampling", rng)

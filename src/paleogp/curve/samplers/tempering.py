@@ -12,18 +12,19 @@ from paleogp import progress
 from paleogp.arrays import Floats, Ints
 from paleogp.curve.posterior import Request
 from paleogp.curve.samplers.envelope import Envelope
-from paleogp.curve.samplers.moves import Cloud, Moves, Target
-from paleogp.curve.terms import IMPOSSIBLE, log_sum_exp
-from paleogp.errors import InputError
+from paleogp.curve.samplers.moves import Cloud, Moves
+from paleogp.curve.samplers.reduced import Reduced
+from paleogp.curve.terms import log_sum_exp
 from paleogp.parallel import chunks, thread_map
 
 _KEPT_BY_WALLS = 0.2
 _KEPT_BY_POWER = 0.5
+_MOST_WALL_STAGES = 12
 
 
 @dataclass
 class Tempered:
-    """The posterior's points, the moves tuned to it, the logarithm of the target's mass and each stage's envelope."""
+    """The posterior's points, the moves tuned to it, the log of its mass (or NaN) and each stage's envelope."""
 
     cloud: Cloud
     moves: Moves
@@ -82,35 +83,56 @@ def _mix(moves: Moves, cloud: Cloud, rng: np.random.Generator) -> None:
             return
 
 
-def temper(target: Target, count: int, request: Request, rng: np.random.Generator) -> Tempered:
+def _move_all(moves: Moves, cloud: Cloud, rng: np.random.Generator) -> Envelope:
+    """Move each half by proposals fitted to the other. Fitted to itself, a cloud shrinks at each stage."""
+    for own, other in permutations(chunks(len(cloud.z), len(cloud.z) // 2)):
+        envelope = moves.fit(cloud.z[other], rng)
+        _mix(moves, cloud[own], rng)
+    return envelope
+
+
+def _close_walls(moves: Moves, cloud: Cloud, request: Request, rng: np.random.Generator) -> float:
+    """Bring the cloud inside the walls. Returns the logarithm of the prior's mass there, or NaN if it is too small.
+
+    The walls close in by stages, as long as that is quick. After that the cloud is put inside and left to spread,
+    which is safe because the prior has a single mode there.
+    """
+    walls, count, log_mass = moves.target.walls, len(cloud.z), 0.0
+    inside = None if walls.hold(cloud.z).any() else walls.interior()
+    for _ in range(_MOST_WALL_STAGES if inside is None or inside @ inside < 50 else 0):
+        request.check_time("on its way inside the hard constraints")
+        excess = walls.excess(cloud.z)
+        moves.slack = max(float(np.quantile(excess, _KEPT_BY_WALLS)), 0.0)
+        log_mass += float(np.log(np.mean(excess <= moves.slack)))
+        cloud.z = cloud.z[resample(np.where(excess <= moves.slack, 0.0, -np.inf), count, rng)]
+        _move_all(moves, cloud, rng)
+        if not moves.slack:
+            return log_mass
+    inside = walls.interior() if inside is None else inside
+    moves.slack, cloud.z = 0.0, walls.drawn_in(cloud.z - cloud.z.mean(axis=0) + inside, inside)
+    volumes: list[float] = []
+    while len(volumes) < 8 or volumes[-1] > volumes[-5] + 0.02:
+        request.check_time("spreading out inside the hard constraints")
+        moves.fit(cloud.z, rng)
+        apply(moves, "glide", cloud, rng)
+        volumes.append(float(np.log(np.append(np.diag(moves.root), moves.tail_sd)).mean()))
+    return np.nan
+
+
+def temper(target: Reduced, count: int, request: Request, rng: np.random.Generator) -> Tempered:
     """`count` points from the target. They are not independent: they shape the proposals of an exact sampler."""
-    moves, walls, log_evidence = Moves(target), target.walls, 0.0
+    moves, envelopes = Moves(target), []
     cloud = Cloud(rng.standard_normal((count, target.dimension)), np.zeros(count))
-    envelopes = []
-    moves.slack = np.inf if len(walls) else 0.0
-    if not walls.hold(cloud.z).any():
-        walls.check_feasible()
     with progress.task("Tempering") as update:
+        log_evidence = _close_walls(moves, cloud, request, rng) if len(target.walls) else 0.0
+        cloud.soft = np.concatenate(thread_map(target.log_soft, np.array_split(cloud.z, 4)))
         while moves.power < 1:
             request.check_time("on its way from the prior to the posterior")
-            if moves.slack > 0:
-                excess = walls.excess(cloud.z)
-                moves.slack = max(float(np.quantile(excess, _KEPT_BY_WALLS)), 0.0)
-                log_weights = np.where(excess <= moves.slack, 0.0, -np.inf)
-            else:
-                if not moves.power:
-                    cloud.soft = np.concatenate(thread_map(target.log_soft, np.array_split(cloud.z, 4)))
-                possible = cloud.soft[cloud.soft > IMPOSSIBLE / 2]
-                if not len(possible):
-                    raise InputError("no curve fits every density at once; give some an outlier probability")
-                power = next_power(possible, moves.power, _KEPT_BY_POWER)
-                log_weights, moves.power = (power - moves.power) * cloud.soft, power
+            power = next_power(cloud.soft, moves.power, _KEPT_BY_POWER)
+            log_weights, moves.power = (power - moves.power) * cloud.soft, power
             log_evidence += float(log_sum_exp(log_weights) - np.log(count))
             cloud = cloud[resample(log_weights, count, rng)]
-            # Each half moves by proposals fitted to the other. Fitted to itself, a cloud shrinks at each stage.
-            for own, other in permutations(chunks(count, count // 2)):
-                envelope = moves.fit(cloud.z[other], rng)
-                _mix(moves, cloud[own], rng)
-            envelopes.append(envelope)
+            envelopes.append(_move_all(moves, cloud, rng))
             update(0.95 * moves.power**0.3)
+    target.check_possible(cloud.z)
     return Tempered(cloud, moves, log_evidence, envelopes)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from paleogp.arrays import Bools, Floats
+from paleogp.arrays import Bools, Floats, Ints
 from paleogp.errors import InputError
 
 RATE_LIMIT = "the rate limit"
@@ -53,30 +53,46 @@ class Walls:
         """Neighbouring rate limits are near copies, so a thinned set turns most points away at little cost."""
         return max(1, len(self) // 40)
 
-    def check_feasible(self) -> None:
-        """Raise the error that names the conflict, if there is one."""
-        blamed = self._blame(np.arange(len(self)))
-        if blamed is None:
-            return
-        # Drop each name in turn, so that only those that the conflict needs are left.
-        names = np.array(self.names)
-        for name in dict.fromkeys(names[blamed][:60]):
-            fewer = self._blame(blamed[names[blamed] != name])
-            blamed = blamed if fewer is None else fewer
-        raise conflict(names[blamed].tolist())
+    def interior(self) -> Floats:
+        """A point just inside all the walls, near the prior's centre. If there is none, raise the conflict."""
+        everything = np.arange(len(self))
+        nearest, blamed = self._nearest(everything)
+        if nearest is None:
+            # Drop each name in turn, so that only those that the conflict needs are left.
+            names = np.array(self.names)
+            for name in dict.fromkeys(names[blamed][:60]):
+                found, fewer = self._nearest(blamed[names[blamed] != name])
+                blamed = fewer if found is None else blamed
+            raise conflict(names[blamed].tolist())
+        reach = np.linalg.norm(nearest)
+        for inset in 0.3 / (1 + reach) * 0.2 ** np.arange(8):
+            point = self._nearest(everything, np.minimum(inset, inset * (self.high - self.low)))[0]
+            if point is not None and np.linalg.norm(point) < reach + 3 and self.hold(point[None])[0]:
+                return point
+        raise conflict([self.names[index] for index in blamed])
 
-    def _blame(self, chosen: np.ndarray) -> np.ndarray | None:
-        """The walls that keep the nearest point inside them too far away, by Lawson and Hanson's least distance."""
+    def _nearest(self, chosen: Ints, inset: Floats | float = 0.0) -> tuple[Floats | None, Ints]:
+        """The nearest point inside these walls, unless it is too far, and the walls that push it out.
+
+        This is Lawson and Hanson's least-distance programming.
+        """
         from scipy.optimize import nnls
 
-        offsets = np.concatenate([self.low[chosen], -self.high[chosen]])
+        offsets = np.concatenate([self.low[chosen] + inset, inset - self.high[chosen]])
         real = np.flatnonzero(offsets > -_FARTHEST)
         if not len(real):
-            return None
+            return np.zeros(self.normals.shape[1]), chosen[:0]
         normals = np.concatenate([self.normals[chosen], -self.normals[chosen]])[real]
         system = np.column_stack([normals, np.minimum(offsets[real] / _FARTHEST, 2)]).T
         goal = np.append(np.zeros(len(system) - 1), 1.0)
-        multipliers, residual = nnls(system, goal, maxiter=50 * len(real))
-        if residual**2 > 0.5:  # the squared residual is 1 / (1 + (distance / _FARTHEST)²)
-            return None
-        return np.unique(np.tile(chosen, 2)[real][multipliers > 0])
+        multipliers = nnls(system, goal, maxiter=50 * len(real))[0]
+        residual = goal - system @ multipliers  # its last entry is 1 / (1 + (distance / _FARTHEST)²)
+        point = -_FARTHEST * residual[:-1] / residual[-1] if residual[-1] > 0.5 else None
+        return point, np.unique(np.tile(chosen, 2)[real][multipliers > 0])
+
+    def drawn_in(self, z: Floats, inside: Floats) -> Floats:
+        """Each point moved towards one that is `inside`, until it is halfway from there to the first wall."""
+        start, step = self.normals @ inside, (z - inside) @ self.normals.T
+        with np.errstate(divide="ignore"):
+            room = np.abs((np.where(step > 0, self.high, self.low) - start) / step).min(axis=1)
+        return inside + np.minimum(room / 2, 1)[:, None] * (z - inside)

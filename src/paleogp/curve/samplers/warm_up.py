@@ -28,7 +28,7 @@ def _explain(model: Model, strained: list[int]) -> NoReturn:
     supple = Prior("matern32", model.prior.mean, scales)
     if strained and len(strained) + len(model.grid) <= MOST_DENSE:
         rows = [model.rows[index] for index in strained]
-        Reduced(Model(rows, names, model.grid, model.max_rate, supple)).walls.check_feasible()
+        Reduced(Model(rows, names, model.grid, model.max_rate, supple)).walls.interior()
     names = [*names[:10], *[RATE_LIMIT] * (model.limit is not None)]
     raise ConvergenceError(f"found no curve to start from that meets {'; '.join(names)}; check that they can all hold")
 
