@@ -59,7 +59,7 @@ COMMANDS = {
     f"curve outliers800.csv {GIVEN} -o out.pdf": None,
     "curve dated80.csv --group lab -o out.csv": None,
     "curve core300.csv --proxy gdgt -o out.csv": None,
-    "ask curve.nc --peak 0,400 --change 100,300": None,
+    "ask curve.nc --peak 20,380 --change 100,300": None,
     "ph boron20.csv -o out.csv": None,
     "ph boron200.csv -o out.html": None,
     "ph boron2000.csv -o out.csv": None,

@@ -74,6 +74,10 @@ def test_linear_time_solver_matches_the_dense_formulas(kernel):
     assert evidence == pytest.approx(
         stats.multivariate_normal.logpdf(values, cov=design @ dense @ design.T + noise), abs=1e-4
     )
-    assert layout.curve(exact)[0] == pytest.approx(mean[8:], abs=1e-5)
+    noise_free = noise - np.diag(sds**2)
+    prior_rows = design @ dense @ design.T + noise_free
+    fitted = prior_rows @ np.linalg.solve(prior_rows + np.diag(sds**2), values)
+    assert layout.row_values(exact, model.placements.nominal)[0] == pytest.approx(fitted[model.order], abs=1e-5)
     sd = np.sqrt(np.diag(spread)[8:])
+    assert np.abs((layout.curve(drawn).mean(axis=0) - mean[8:]) / sd).max() < 0.06
     assert np.abs((np.cov(layout.curve(drawn).T) - spread[8:, 8:]) / np.outer(sd, sd)).max() < 0.08

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from paleogp.arrays import Floats, Ints
+from paleogp.arrays import Bools, Floats, Ints
 
 _SPACING = 0.55
 _WIDTH = 16
@@ -20,7 +20,15 @@ _TAPER = np.exp(-((np.arange(_WIDTH) * _SPACING) ** 2))
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
 def respond(
-    amplitude: Floats, scale: Floats, ages: Floats, orders: Ints, precision: Floats, tilts: Floats, rng: Any, draw: bool
+    amplitude: Floats,
+    scale: Floats,
+    ages: Floats,
+    orders: Ints,
+    needed: Bools,
+    precision: Floats,
+    tilts: Floats,
+    rng: Any,
+    draw: bool,
 ) -> Floats:
     """As `markov.respond`, for the RBF kernel with each chain's amplitude and length scale."""
     chains, columns, nodes = tilts.shape
@@ -28,8 +36,8 @@ def respond(
     first = np.empty(nodes, np.uint64)
     bumps = np.empty((nodes, _WIDTH))
     for chain in range(chains):
-        start, previous = 0, 0.0
-        for node in range(nodes):
+        kept, start, previous = np.nonzero(needed[chain])[0], 0, 0.0
+        for node in kept:
             position = (ages[node] - ages[0]) / (scale[chain] * _SPACING)
             cell = np.floor(position)
             start += int(min(cell - previous, _WIDTH))  # bumps that no node feels are left out
@@ -42,7 +50,7 @@ def respond(
                 value *= step
         size = start + _WIDTH
         band = np.zeros((size + _WIDTH, _WIDTH))  # band[i, k] is the matrix's entry (i + k, i)
-        for node in range(nodes):
+        for node in kept:
             if precision[chain, node] > 0:
                 for i in range(_WIDTH):
                     weight, line = precision[chain, node] * bumps[node, i], band[first[node] + np.uint64(i)]
@@ -59,7 +67,7 @@ def respond(
                     band[np.uint64(i + j), k] -= band[i, j] * band[i, np.uint64(j + k)]
         for column in range(columns):
             heights = np.zeros(size + _WIDTH)
-            for node in range(nodes):
+            for node in kept:
                 for k in range(_WIDTH):
                     heights[first[node] + np.uint64(k)] += tilts[chain, column, node] * bumps[node, k]
             for i in range(size):
@@ -73,7 +81,7 @@ def respond(
                 for k in range(1, _WIDTH):
                     total -= band[i, k] * heights[np.uint64(i + k)]
                 heights[i] = total / band[i, 0]
-            for node in range(nodes):
+            for node in kept:
                 total = 0.0
                 for k in range(_WIDTH):
                     total += heights[first[node] + np.uint64(k)] * bumps[node, k]

@@ -122,8 +122,9 @@ def _load(table: Floats, node: int, slot: int) -> Vector:
 def respond(
     fifth: bool,
     shapes: Floats,
-    gaps: Floats,
+    ages: Floats,
     orders: Ints,
+    needed: Bools,
     activity: Floats,
     precision: Floats,
     tilts: Floats,
@@ -133,6 +134,7 @@ def respond(
     """Replace each column of `tilts` (chain, column, node) by its product with the nodes' posterior covariance.
 
     With `draw`, the last column also takes a zero-mean posterior draw. Returns log det(I + K · precision).
+    Each chain passes over the nodes that it has not `needed`.
     """
     chains, columns, nodes = tilts.shape
     log_determinant = np.zeros(chains)
@@ -140,10 +142,12 @@ def respond(
     for chain in range(chains):
         shape = shapes[chain]
         information = (_ZERO, _ZERO, _ZERO)
-        product = 1.0
-        for node in range(nodes - 1, -1, -1):
+        kept, product = np.nonzero(needed[chain])[0], 1.0
+        for place in range(len(kept) - 1, -1, -1):
+            node = kept[place]
+            gap = ages[node] - ages[kept[place - 1]] if place else np.inf
             information = _add_outer(information, precision[chain, node], _reader(fifth, shape, orders[node]))
-            f, shocks = _transition(fifth, shape, gaps[node], activity[chain, node])
+            f, shocks = _transition(fifth, shape, gap, activity[chain, node])
             for k in range(3):
                 information, _, gain, variance = _absorb(information, _ZERO, shocks[k])
                 _store(table, node, k, f[k])
@@ -151,13 +155,13 @@ def respond(
                 _store(table, node, 6 + k, gain)
                 table[node, 9, k] = variance
                 product *= variance
-            if product < 1e-100 or node == 0:
+            if product < 1e-100 or place == 0:
                 log_determinant[chain] -= math.log(product)
                 product = 1.0
             information = _sandwich(_transposed(f), information)
         for column in range(columns):
             tilt = _ZERO
-            for node in range(nodes - 1, -1, -1):
+            for node in kept[::-1]:
                 tilt = _add(tilt, tilts[chain, column, node], _reader(fifth, shape, orders[node]))
                 for k in range(3):
                     shock = _load(table, node, 3 + k)
@@ -168,7 +172,7 @@ def respond(
                         table[node, 10, k] += math.sqrt(table[node, 9, k]) * rng.standard_normal()
                 tilt = _apply(_transposed((_load(table, node, 0), _load(table, node, 1), _load(table, node, 2))), tilt)
             state = _ZERO
-            for node in range(nodes):
+            for node in kept:
                 state = _apply((_load(table, node, 0), _load(table, node, 1), _load(table, node, 2)), state)
                 for k in range(2, -1, -1):
                     size = table[node, 10, k] - _dot(_load(table, node, 6 + k), state)

@@ -75,11 +75,16 @@ class Linear:
         activity: Floats | None,
     ) -> Floats:
         kernel, ages, orders = self.model.prior.kernel, self.operator.ages, self.operator.orders
-        if kernel == "rbf":
-            return bumps.respond(scales["amplitude"], scales["length_scale"], ages, orders, precision, tilts, rng, draw)
         activity = np.tile(self.activity, (len(tilts), 1)) if activity is None else activity
-        fifth = kernel == "matern52"
-        return markov.respond(fifth, self.shapes(scales), self.gaps, orders, activity, precision, tilts, rng, draw)
+        # Without a draw, only the nodes that a row sits on matter, and those at which the events' activity changes.
+        needed = np.ones(precision.shape, dtype=bool) if draw else (precision > 0) | (np.diff(activity, append=0) != 0)
+        if len(self.far) and not draw:
+            needed |= tilts.any(axis=1)
+        if kernel == "rbf":
+            amplitude, scale = scales["amplitude"], scales["length_scale"]
+            return bumps.respond(amplitude, scale, ages, orders, needed, precision, tilts, rng, draw)
+        fifth, shapes = kernel == "matern52", self.shapes(scales)
+        return markov.respond(fifth, shapes, ages, orders, needed, activity, precision, tilts, rng, draw)
 
     def revise(
         self, scales: Scales, placement: Ints, rows: Floats, events: tuple[Floats, Floats] | None = None
@@ -106,7 +111,7 @@ class Linear:
         draw: bool = True,
         activity: Floats | None = None,
     ) -> Solution:
-        """Condition on observations of shape (chain, observation). Without `draw`, gives the posterior mean."""
+        """Condition on observations of shape (chain, observation). Without `draw`, gives the mean where they lie."""
         chains, size, effects = len(precision), len(self.gaps), len(self.loadings)
         near, far, own = self.near, self.far, effects + 1
         # The columns are each effect's loadings, then the values.
