@@ -120,7 +120,7 @@ def test_looser_settings_widen_the_band(rebuilt):
 
 def test_the_supplements_have_the_papers_layout(rebuilt, tmp_path):
     rebuilt.save(tmp_path)
-    books = {name: pd.ExcelFile(tmp_path / f"{name}.xlsx") for name in ("d11bsw", "ph", "isotopes")}
+    books = {name: pd.ExcelFile(tmp_path / f"{name}.xlsx", "openpyxl") for name in ("d11bsw", "ph", "isotopes")}
     assert books["d11bsw"].sheet_names == ["draws", "summary", "about"]
     assert books["ph"].sheet_names == ["d11b4 summary", "d11b4 draws", "ph summary", "ph draws", "about"]
     assert books["isotopes"].sheet_names[:-1] == [f"{a} {b}" for a in TRUTH for b in ("data", "summary", "draws")]

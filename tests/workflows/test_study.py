@@ -35,6 +35,7 @@ def study(tmp_path):
     (tmp_path / "data/sea.csv").write_text("age_Ma,value,sd\n0,39.6,0.2\n2,39.5,0.2\n4,39.4,0.2\n")
     (tmp_path / "data/boron.csv").write_text("age_ka,species,d11b,d11b_sd\n500,G. ruber,20,0.1\n3000,G. ruber,19,0.1\n")
     (tmp_path / "data/undated.csv").write_text("age,value,sd\n0,19,1\n2,21,1\n")
+    (tmp_path / "data/core.csv").write_text("age_ka,GDGT-0,GDGT-1,GDGT-2,GDGT-3,Cren,Cren'\n10,40,6,4,1,45,2\n")
     (tmp_path / "my.toml").write_text(STUDY)
     return tmp_path / "my.toml"
 
@@ -78,6 +79,8 @@ def test_the_saved_draws_are_joint_and_the_curves_independent(study):
         ("mean = 20", "by = 'site'", "temperature.by: pH needs one curve"),
         ("mean = 20", "proxy = 'gdgt'\nmodel = 'lost.nc'", "temperature.model: there is no file"),
         ("data/warmth", "data/undated", "no unit; add temperature.age_unit"),
+        ("data/warmth", "data/core", 'add proxy = "gdgt"'),
+        ("0:4:0.5", "50:54:0.5", "no sample lies within the curves' ages"),
         ("data/boron", "data/baron", "ph.table: there is no file"),
         ("data/boron", "data/sea", "ph.table: "),
         ('table = "data/boron.csv"', "", "ph.table: give the name of a file"),

@@ -15,6 +15,7 @@ import numpy as np
 import paleogp
 from paleogp.boron.isotopes import MODERN_SEAWATER
 from paleogp.curve.draws import Draws
+from paleogp.curve.grid import resolving_grid
 from paleogp.curve.prior import distinct_ages
 from paleogp.errors import InputError, PaleoGPError
 from paleogp.gdgt.calibration import THERMOMETERS
@@ -27,8 +28,8 @@ from paleogp.options.ph import PhOptions
 from paleogp.report.boron_text import READINGS
 from paleogp.workflows.curve.answers import Questions
 from paleogp.workflows.curve.gdgt import read_core
-from paleogp.workflows.curve.record import read_record
-from paleogp.workflows.ph.result import check_draws_fit
+from paleogp.workflows.curve.record import Record, read_record
+from paleogp.workflows.ph.result import PhResult, check_draws_fit
 from paleogp.workflows.result import FORMATS
 
 SECTIONS: dict[str, type[Options]] = {"temperature": CurveOptions, "seawater": CurveOptions, "ph": PhOptions}
@@ -123,31 +124,47 @@ def _step(section: str, study: StudyOptions, folder: Path) -> Step:
     return Step(table, options)
 
 
-def _try_curve(section: str, step: Step) -> list[Path]:
+def _read(section: str, step: Step, options: CurveOptions) -> Record:
+    try:
+        return (read_core if options.proxy else read_record)(step.table, options)
+    except InputError as error:
+        forgotten = section == "temperature" and not options.proxy and "found no column" in str(error)
+        raise InputError(f"{error}" + '; for a GDGT core, add proxy = "gdgt"' * forgotten) from None
+
+
+def _try_curve(section: str, step: Step) -> SimpleNamespace:
+    """A flat curve across the ages that the real one will have, which must answer the section's questions."""
     options = CurveOptions.parse(step.options)
-    record = (read_core if options.proxy else read_record)(step.table, options)
-    if record.age_unit is None:
+    record = _read(section, step, options)
+    ages, unit = distinct_ages(record.rows), record.age_unit
+    if options.update:
+        saved = paleogp.load(options.update)
+        ages, unit = getattr(saved, "age", ages), unit or getattr(saved, "age_unit", None)
+    elif options.grid:
+        ages = np.array(options.grid[:2])
+    elif len(ages) > 1:
+        ages = resolving_grid(ages, options.length_scale, refine=False)
+    if len(ages) < 2:
+        raise InputError(f"{section}.grid: every row has the same age, so give START:STOP:STEP")
+    if unit is None:
         raise InputError(f"{step.table}: the ages have no unit; add --age-unit with yr, ka or Ma")
-    ages = options.grid[:2] if options.grid else distinct_ages(record.rows)
     trial = Questions()
-    trial.curve, trial.ess = Draws(np.array(ages), np.zeros((1, len(ages)))), np.ones(1)
-    for name, numbers in options.questions() if options.update is None and len(ages) > 1 else ():
+    trial.curve, trial.ess = Draws(ages[[0, -1]], np.full((1, 2), _STAND_INS[section])), np.ones(1)
+    for name, numbers in options.questions():
         try:
             getattr(trial, name)(*numbers)
         except InputError as error:
             raise InputError(f"{section}.{name}: {error}") from None
-    return record.run.paths
+    return SimpleNamespace(curve=trial.curve, age_unit=unit, run=record.run)
 
 
-def _try_ph(step: Step, curves: list[str]) -> list[Path]:
-    """A few draws on flat curves meet every check of the real run."""
-    flat = {
-        name: SimpleNamespace(curve=Draws(np.array([-1e4, 1e4]), np.full((1, 2), _STAND_INS[name])), age_unit="Ma")
-        for name in curves
-    }
-    trial = paleogp.estimate_ph(step.table, **step.options | flat | {"draws": 100})
+def _try_ph(step: Step, curves: dict[str, Any]) -> PhResult:
+    """A few draws on the flat curves meet every check of the real run."""
+    trial = paleogp.estimate_ph(step.table, **step.options | curves | {"draws": 100})
     check_draws_fit(len(trial.added), step.options["draws"])
-    return trial.run.paths
+    if (trial.added["status"] == "outside_curve").all():
+        raise InputError(f"{step.table}: no sample lies within the curves' ages; check each grid and age unit")
+    return trial
 
 
 def read_plan(path: Path) -> Plan:
@@ -160,10 +177,11 @@ def read_plan(path: Path) -> Plan:
         if getattr(study, section) is not None:
             with naming(path, section):
                 steps[section] = _step(section, study, path.parent)
-    curves = [section for section in steps if section != "ph"]
+    trials: dict[str, Any] = {}
     for section, step in steps.items():
         with naming(path, f"{section}.table"):
-            inputs += _try_ph(step, curves) if section == "ph" else _try_curve(section, step)
+            trials[section] = _try_ph(step, trials) if section == "ph" else _try_curve(section, step)
+        inputs += trials[section].run.paths
     output = path.parent / os.path.expanduser(study.output or f"{path.stem}-results")  # noqa: PTH111
     with naming(path, "output"):
         check_folder(output)
