@@ -5,11 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cho_factor, lapack
+from scipy.linalg import cho_factor, lapack, solve_triangular
 
 from paleogp.arrays import Floats
 
-_LEAST_EIGENVALUE = 0.003  # Of the noise variance.
+# As shares of the noise variance: the signal that the landmarks may leave unexplained, and the weakest direction kept.
+_LEAST_RESIDUAL, _LEAST_EIGENVALUE = 1e-4, 0.003
+_BAND = 96  # Columns of a triangular matrix to multiply at a time.
+
+
+def _log_correlation(first: Floats, second: Floats) -> Floats:
+    """−d²/2 between each of one set of scaled points and each of another, as one matrix product."""
+    left, right = (-0.5 * np.sum(points**2, axis=1) for points in (first, second))
+    return np.c_[first, left, np.ones_like(left)] @ np.c_[second, np.ones_like(right), right].T
 
 
 @dataclass(frozen=True)
@@ -29,14 +37,9 @@ class Regression:
     def _scale(self, points: Floats) -> Floats:
         return (points - self.inputs.mean(axis=0)) / self.length_scales
 
-    def _log_correlation(self, scaled: Floats) -> Floats:
-        """−d²/2 between each of `scaled` and each training input, as one matrix product."""
-        left, right = (-0.5 * np.sum(points**2, axis=1) for points in (scaled, self._scaled))
-        return np.c_[scaled, left, np.ones_like(left)] @ np.c_[self._scaled, np.ones_like(right), right].T
-
     @cached_property
     def _signal(self) -> Floats:
-        return self.signal_sd**2 * np.exp(self._log_correlation(self._scaled))
+        return self.signal_sd**2 * np.exp(_log_correlation(self._scaled, self._scaled))
 
     @cached_property
     def _whitener(self) -> Floats:
@@ -70,24 +73,34 @@ class Regression:
         return -self._weights / np.sum(self._whitener**2, axis=0)
 
     @cached_property
-    def _projection(self) -> Floats:
-        """Takes correlations to the mean's offset, then to terms whose squares sum to the variance explained.
+    def _predictor(self) -> tuple[Floats, Floats, Floats]:
+        """The scaled inputs with the landmarks first, their weights in the mean, and the landmarks' projection.
 
-        Directions in which the signal is far below the noise are left out, which raises an sd by 0.15% at most.
+        Landmarks are inputs that between them fix the signal at all the others. The projection takes correlations
+        with them to terms whose squares sum to the variance explained. It leaves out the directions in which the
+        signal is far below the noise, and is rotated to be zero above its diagonal. An sd moves by about 0.1% at most.
         """
-        values, vectors = np.linalg.eigh(self._signal)
-        kept = values > _LEAST_EIGENVALUE * self.noise_sd**2
-        return self.signal_sd**2 * np.c_[self._weights, vectors[:, kept] / np.sqrt(values[kept] + self.noise_sd**2)]
+        noise = self.noise_sd**2
+        factor, pivots, count, _ = lapack.dpstrf(self._signal, tol=_LEAST_RESIDUAL * noise)
+        factor, order = np.triu(factor[:count]), pivots - 1
+        values, vectors = np.linalg.eigh(factor @ factor.T)
+        kept = values > _LEAST_EIGENVALUE * noise
+        terms = solve_triangular(factor[:, :count], vectors[:, kept] * np.sqrt(values[kept] / (values[kept] + noise)))
+        projection = np.linalg.qr(terms.T, mode="r").T
+        return self._scaled[order], self.signal_sd**2 * self._weights[order], self.signal_sd**2 * projection
 
     def predict(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """The mean, the sd with noise, and the distance in length scales to the nearest training input."""
-        scaled = self._scale(points)
-        cross = self._log_correlation(scaled)
-        nearest = np.linalg.norm(scaled - self._scaled[cross.argmax(axis=1)], axis=1)
-        cross[cross < -200] = -200  # Subnormal numbers would slow the product tenfold.
-        projected = np.exp(cross, out=cross) @ self._projection
-        variance = self.signal_sd**2 - np.vecdot(projected[:, 1:], projected[:, 1:]) + self.noise_sd**2
-        return self.mean + projected[:, 0], np.sqrt(variance), nearest
+        scaled, (inputs, weights, projection) = self._scale(points), self._predictor
+        cross = _log_correlation(scaled, inputs)
+        nearest = np.linalg.norm(scaled - inputs[cross.argmax(axis=1)], axis=1)
+        np.exp(cross.clip(-200.0, np.inf, out=cross), out=cross)  # Subnormal numbers would slow the products tenfold.
+        terms = np.empty((len(points), projection.shape[1]))
+        for first in range(0, terms.shape[1], _BAND):
+            band = slice(first, first + _BAND)
+            np.matmul(cross[:, first : len(projection)], projection[first:, band], out=terms[:, band])
+        variance = self.signal_sd**2 - np.vecdot(terms, terms) + self.noise_sd**2
+        return self.mean + cross @ weights, np.sqrt(variance), nearest
 
     @classmethod
     def fit(cls, inputs: Floats, outputs: Floats) -> "Regression":
