@@ -21,7 +21,7 @@ from study_world import QUANTITIES, coverage
 def main(count=120, kernel=None):
     found = []
     with tempfile.TemporaryDirectory() as folder:
-        for seed in range(int(count)):
+        for seed in range(1000, 1000 + int(count)):
             try:
                 found.append(coverage(Path(folder), seed, options=f'kernel = "{kernel}"' if kernel else ""))
             except PaleoGPError as error:

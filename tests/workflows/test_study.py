@@ -135,10 +135,7 @@ def shares(tmp_path_factory):
     return pd.DataFrame([coverage(folder, seed, draws=300) for seed in range(10)]).drop(columns="kernel").mean()
 
 
-TOO_NARROW = pytest.mark.xfail(strict=True, reason="a core's shared error is smaller than the simulated sites' errors")
-
-
-@pytest.mark.parametrize("name", [pytest.param("temperature", marks=TOO_NARROW), "ph", "xco2"])
+@pytest.mark.parametrize("name", QUANTITIES)
 def test_intervals_hold_a_known_history(shares, name):
     assert min(shares[f"{name} level"], shares[f"{name} change"]) > 0.7
 

@@ -7,7 +7,7 @@ from scipy.special import gammaincinv, log_ndtr, ndtr, ndtri_exp
 
 from paleogp.arrays import Bools, Floats
 from paleogp.curve.draws import Draws
-from paleogp.curve.likelihoods import Mixture
+from paleogp.curve.likelihoods import Mixture, Range
 from paleogp.curve.model import Model
 from paleogp.curve.posterior import Posterior
 from paleogp.curve.prior import EVENTS, Belief
@@ -113,6 +113,9 @@ def check_rows(posterior: Posterior) -> RowChecks:
     low, high = (np.where(sites.open, end, np.inf * side) for side, end in zip((-1, 1), terms.bulk, strict=True))
     beyond = np.maximum(low - mean, mean - high) / np.sqrt(variance)
     surprise = np.where(sites.open, np.where(np.isfinite(low), 1, -1) * np.maximum(beyond, 0), surprise)
+    # Off-centre in a range that is far wider than the prediction's error is no surprise.
+    roomy = np.minimum(mean - terms.bulk[0], terms.bulk[1] - mean) > 2 * np.sqrt(variance)
+    surprise[roomy & np.array([isinstance(row.likelihood, Range) for row in model.rows])] = 0
     log_density = np.where(sites.open, log_ndtr(-beyond), log_density)
 
     log_density = np.logaddexp(np.log1p(-terms.outlier) + log_density, np.log(terms.floor + 1e-300))

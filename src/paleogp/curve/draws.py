@@ -49,7 +49,10 @@ class Draws:
     def value(self, age: float) -> Floats:
         values = self.at(np.array([age], dtype=float))[:, 0]
         if np.isnan(values[0]):
-            raise InputError(f"age {age:g} is outside the curve, which runs from {self.age[0]:g} to {self.age[-1]:g}")
+            raise InputError(
+                f"age {age:g} is outside the curve, which runs from {self.age[0]:g} to {self.age[-1]:g}; "
+                "ask within that, or fit with a wider --grid"
+            )
         return values
 
     def change(self, age: float, age_end: float) -> Floats:

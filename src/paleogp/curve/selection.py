@@ -19,7 +19,9 @@ from paleogp.gp.kernels import DIFFERENTIABLE, KERNELS
 from paleogp.parallel import chunks, thread_map
 
 # Matérn-3/2 is neither rough nor overconfident, so it stands unless another kernel is e times as probable.
-_FAVOURITE, _HANDICAP = "matern32", 1.0
+# Events must earn more: their places are fitted to the same rows, and a false step misleads.
+_FAVOURITE = "matern32"
+_LOG_PRIOR = {_FAVOURITE: 1.0, EVENTS: -3.0}
 _FEWEST_FOR_EVENTS = 20
 
 
@@ -93,7 +95,7 @@ def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, r
     layout, z = marginal.layout, start.z[rng.integers(len(start.z), size=6)]
     gaps, steps = len(layout.gaps), 150
     stride = np.full(z.shape[1], 0.2)
-    activity, often = np.zeros((len(z), gaps)), np.zeros(gaps)
+    activity, often, calm = np.zeros((len(z), gaps)), np.zeros(gaps), 0.0
     placement = np.tile(model.placements.nominal, (len(z), 1))
     # An event needs a sample on each side: the gaps that count are those that end at a row.
     allowed = np.isin(np.arange(gaps), layout.node[placement[0]]) & np.isfinite(layout.gaps)
@@ -116,11 +118,19 @@ def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, r
             stride[name] *= np.exp(taken.mean() - 0.45)
         if step >= steps // 3:
             often += (activity > 0).mean(axis=0) / (steps - steps // 3)
+            calm += np.mean(~activity.any(axis=1)) / (steps - steps // 3)
+    # Neighbouring gaps share one event between them. A cluster that was mostly empty is noise.
     found, ages = np.flatnonzero(often > 0.04), layout.operator.ages
-    events = [(float(ages[node - 1]), float(ages[node]), float(often[node])) for node in found]
+    clusters = [one for one in np.split(found, np.flatnonzero(np.diff(found) > 2) + 1) if often[one].sum() > 0.6]
+    if not clusters:
+        return start
+    events = [(float(ages[node - 1]), float(ages[node]), float(often[node])) for node in np.concatenate(clusters)]
     candidate = explore(model.with_prior(replace(model.prior, events=events)), sites, choice, request, rng)
-    base = (1 + often.sum()) / (3 * allowed.sum())
-    candidate.log_evidence -= float(often[found] @ np.log(np.maximum(often[found] / base, 1)))
+    shares = np.concatenate([often[one] / min(often[one].sum(), 1) for one in clusters])
+    base = shares.sum() / (3 * allowed.sum())
+    candidate.log_evidence -= float(shares @ np.log(np.maximum(shares / base, 1)) + shares.sum())
+    if calm:  # The chains saw the record without events, which bounds the gain (the Savage–Dickey ratio).
+        candidate.log_evidence = min(candidate.log_evidence, start.log_evidence + np.log(2 / 3 / calm))
     return max(start, candidate, key=lambda one: one.log_evidence)
 
 
@@ -160,4 +170,4 @@ def select(model: Model, request: Request, rng: np.random.Generator) -> tuple[Ca
 
     candidates = dict(zip(kernels, thread_map(judge, zip(kernels, rng.spawn(len(kernels)), strict=True)), strict=True))
     evidence = {kernel: candidate.log_evidence for kernel, candidate in candidates.items()}
-    return candidates[max(kernels, key=lambda one: evidence[one] + _HANDICAP * (one == _FAVOURITE))], choice, evidence
+    return candidates[max(kernels, key=lambda one: evidence[one] + _LOG_PRIOR.get(one, 0.0))], choice, evidence

@@ -7,7 +7,6 @@ import numpy as np
 
 from paleogp import progress
 from paleogp.arrays import Floats, Ints
-from paleogp.gdgt import grid
 from paleogp.gdgt.censoring import MOST_NODES, incomplete_groups
 from paleogp.gdgt.indices import tex86
 from paleogp.gdgt.thermometer import Thermometer
@@ -39,11 +38,9 @@ def assess(thermometer: Thermometer, fractions: Floats, limit: float, take: Call
             take(Assessment(rows, found.probabilities, found.distance, tex86(fractions[rows])))
             return
         nodes, log_weights = thermometer.scope.spread.completions(fractions[rows], limit)
-        found = thermometer.evaluate(nodes.reshape(-1, 6))
-        weights = grid.softmax(log_weights + found.log_density.reshape(len(rows), -1))[:, None]
-        parts = (found.probabilities, found.distance, tex86(nodes.reshape(-1, 6)))
-        probabilities, distance, values = ((weights @ part.reshape(*nodes.shape[:2], -1))[:, 0] for part in parts)
-        take(Assessment(rows, probabilities, distance[:, 0], values[:, 0]))
+        nodes = nodes.reshape(-1, 6)
+        pool, probabilities, distance = thermometer.integrate(nodes, log_weights)
+        take(Assessment(rows, probabilities, distance, pool @ tex86(nodes)))
 
     with progress.task("Reading temperatures") as update, serial_blas():
         for batch in chunks(len(pieces), _PIECES):

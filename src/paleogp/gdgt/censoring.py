@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from paleogp.arrays import Floats
 from paleogp.gdgt.composition import close, pivot_basis, to_pivot
@@ -30,6 +31,13 @@ def _rule(censored: tuple[bool, ...]) -> tuple[Floats, Floats]:
 
 def _rule_of(row: Floats) -> tuple[Floats, Floats]:
     return _rule(tuple(row[~(row > 0)] == 0))
+
+
+def pooling(log_weights: Floats, log_density: Floats) -> csr_array:
+    """The matrix that averages over each sample's nodes, given their weights (sample, node) and their densities."""
+    weights = softmax(log_weights + log_density.reshape(log_weights.shape))
+    places = np.arange(weights.size + 1)
+    return csr_array((weights.ravel(), places[:-1], places[:: weights.shape[1]].copy()), (len(weights), weights.size))
 
 
 @dataclass(frozen=True)

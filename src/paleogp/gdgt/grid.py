@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.sparse import csr_array
 
 from paleogp.arrays import Floats
 
@@ -40,7 +41,7 @@ def normal(mean: float | Floats, sd: float | Floats) -> Floats:
     exponent = TEMPERATURES - np.asarray(mean)[..., None]
     exponent *= exponent
     exponent *= -0.5 / np.asarray(sd)[..., None] ** 2
-    return normalise(np.exp(np.maximum(exponent, -300, out=exponent), out=exponent))
+    return normalise(np.exp(exponent.clip(-300.0, 0.0, out=exponent), out=exponent))
 
 
 def liquid_normal(mean: float, sd: float) -> Floats:
@@ -75,3 +76,20 @@ def between_rows(table: Floats, positions: Floats) -> Floats:
     rise -= lower
     rise *= (positions - row).reshape(-1, *[1] * (table.ndim - 1))
     return np.add(lower, rise, out=lower)
+
+
+def shared(weights: Floats, positions: Floats, size: int) -> csr_array:
+    """Rows of `size` places, with each weight shared between the two places on either side of its position.
+
+    Positions lie from 0 to `size` − 1. A sparse matrix adds up the shares faster than `np.bincount` does.
+    """
+    rows, count = positions.shape
+    places, shares = np.empty((rows, 2, count), np.int32), np.empty((rows, 2, count))
+    # Sparse matrices do not check their indices, so even a NaN must be given a place in the row.
+    lower = positions.astype(np.int32).clip(0, size - 2)
+    places[:, 0] = lower
+    np.add(lower, 1, out=places[:, 1])
+    np.multiply(weights, positions - lower, out=shares[:, 1])
+    np.subtract(weights, shares[:, 1], out=shares[:, 0])
+    starts = np.arange(rows + 1, dtype=np.int32) * (2 * count)
+    return csr_array((shares.ravel(), places.ravel(), starts), (rows, size))

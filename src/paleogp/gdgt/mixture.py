@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from paleogp.arrays import Floats
 from paleogp.gdgt import grid
+from paleogp.gdgt.censoring import pooling
 from paleogp.gdgt.clusters import Clusters
 from paleogp.gdgt.composition import from_pivot, to_pivot
 from paleogp.gdgt.core_tops import CoreTops
@@ -27,6 +29,17 @@ _MOST_NOVELTY = 10.0
 # One normal with the core tops' spread also fills the gaps between their seas, where the model reads badly. This much
 # of it is read back about as well as real core tops are.
 _NARROWING = 0.7
+
+
+class _Parts(NamedTuple):
+    """An `Evaluation` before it is spread over the grid."""
+
+    binned: Floats
+    """The weights of the bumps inside the calibration."""
+    tail_weights: csr_array
+    """The weights of the tabulated tails past its warm end."""
+    log_density: Floats
+    distance: Floats
 
 
 @dataclass(frozen=True)
@@ -56,18 +69,25 @@ class Mixture(Thermometer):
         warming = _warming(fractions, temperatures)
         typical = float(np.median(np.log(clusters.densities(coordinates).sum(axis=1))))
         model = cls(trend.scope, clusters, networks, trend, warming, typical, np.empty(0))
-        parts = [weights[rows] @ model._inside(fractions[rows])[0] for rows in chunks(len(weights), 512)]
-        return replace(model, average=np.sum(parts, axis=0))
-
-    @cached_property
-    def _edges(self) -> Floats:
-        """1 inside the calibration, fading to 0 just outside."""
-        return grid.above(self.scope.coldest - 1, 0.3) * (1 - grid.above(self.scope.warmest + 1, 0.3))
+        binned = np.zeros(1)
+        for rows in chunks(len(weights), 512):
+            part = model._inside(fractions[rows])[0]
+            binned = binned + weights[rows] / (part @ model._masses[:, 0]) @ part
+        return replace(model, average=model._sums.spread(binned))
 
     @cached_property
     def _sums(self) -> NormalSums:
-        covered = np.flatnonzero(self._edges > 1e-4)
-        return NormalSums(self.scope.coldest - 2, self.scope.warmest + 2, slice(covered[0], covered[-1] + 1))
+        """Whole inside the calibration, and fading to 0 just outside."""
+        edges = grid.above(self.scope.coldest - 1, 0.3) * (1 - grid.above(self.scope.warmest + 1, 0.3))
+        covered = np.flatnonzero(edges > 1e-4)
+        cells = slice(covered[0], covered[-1] + 1)
+        return NormalSums(self.scope.coldest - 2, self.scope.warmest + 2, cells, edges[cells])
+
+    @cached_property
+    def _masses(self) -> Floats:
+        """Of each bump: its probability, and the part of that which is more than 6 °C below the warm end."""
+        cool = 1 - grid.above(self.scope.warmest - 6, 0.3)[self._sums.cells]
+        return self._sums.totals(np.c_[np.ones_like(cool), cool])
 
     @cached_property
     def _beyond(self) -> Floats:
@@ -87,7 +107,7 @@ class Mixture(Thermometer):
         return prior
 
     def _inside(self, fractions: Floats) -> tuple[Floats, Floats]:
-        """The posterior if the sample lies within the calibration's range, and the log density of its composition."""
+        """If the sample lies within the calibration's range, its binned posterior up to a factor; its log density."""
         coordinates = to_pivot(fractions)
         densities = self.clusters.densities(coordinates)
         total = densities.sum(axis=1)
@@ -95,20 +115,33 @@ class Mixture(Thermometer):
         slopes, sds = self.clusters.regressions
         binned = self._sums.bin(densities, np.c_[coordinates, np.ones(len(fractions))] @ slopes, sds)
         binned += self._sums.bin(*self.networks.components(fractions))
-        return grid.normalise(self._sums.spread(binned) * self._edges[self._sums.cells]), np.log(total)
+        return binned, np.log(total)
+
+    def _parts(self, fractions: Floats) -> _Parts:
+        (binned, log_density), values = self._inside(fractions), tex86(fractions)
+        (mass, cool), log_odds = (binned @ self._masses).T, self._tails[1]
+        novelty = np.clip(self.typical - log_density, 0, _MOST_NOVELTY)
+        # Past every warm core top's TEX86, a cool answer from inside is no longer a reason to doubt the trend.
+        cool = cool / mass * grid.sigmoid((self.scope.warm_tex86 + 0.05 - values) / 0.01)
+        share = grid.sigmoid(look_up(log_odds, values) + HANDOVER[2] * novelty + HANDOVER[3] * cool)
+        binned *= ((1 - share) / mass)[:, None]
+        tails = grid.shared(share[:, None], values[:, None] * (len(log_odds) - 1), len(log_odds))
+        return _Parts(binned, tails, log_density, self._distance(fractions, values, log_density))
+
+    def _on_grid(self, binned: Floats, tail_weights: csr_array) -> Floats:
+        probabilities: Floats = tail_weights @ self._tails[0]
+        probabilities[:, self._sums.cells] += self._sums.spread(binned)
+        return probabilities
 
     def evaluate(self, fractions: Floats) -> Evaluation:
-        inside, log_density = self._inside(fractions)
-        values, (tails, log_odds) = tex86(fractions), self._tails
-        novelty = np.clip(self.typical - log_density, 0, _MOST_NOVELTY)
-        cool = inside @ (1 - grid.above(self.scope.warmest - 6, 0.3))[self._sums.cells]
-        # Past every warm core top's TEX86, a cool answer from inside is no longer a reason to doubt the trend.
-        cool *= grid.sigmoid((self.scope.warm_tex86 + 0.05 - values) / 0.01)
-        share = grid.sigmoid(look_up(log_odds, values) + HANDOVER[2] * novelty + HANDOVER[3] * cool)[:, None]
-        probabilities = look_up(tails, values)
-        probabilities *= share
-        probabilities[:, self._sums.cells] += (1 - share) * inside
-        return Evaluation(probabilities, log_density, self._distance(fractions, values, log_density))
+        parts = self._parts(fractions)
+        return Evaluation(self._on_grid(parts.binned, parts.tail_weights), parts.log_density, parts.distance)
+
+    def integrate(self, nodes: Floats, log_weights: Floats) -> tuple[csr_array, Floats, Floats]:
+        """The nodes are pooled first, so that each sample is spread over the grid once."""
+        parts = self._parts(nodes)
+        pool = pooling(log_weights, parts.log_density)
+        return pool, self._on_grid(pool @ parts.binned, pool @ parts.tail_weights), pool @ parts.distance
 
     def past_warm_end(self, ratio: Floats, tex86: Floats) -> Floats:
         """The trend's likelihood, joined on at the warm end, and never less than the share that was handed over."""
@@ -123,6 +156,8 @@ class Mixture(Thermometer):
     def _distance(self, fractions: Floats, values: Floats, log_density: Floats) -> Floats:
         """Warmth alone is not strangeness, so a sample past the warm end is also judged after cooling it to there."""
         distance, warm = -log_density, values > self.scope.warm_tex86
+        if not warm.any():
+            return distance
         excess = _logit(values[warm]) - _logit(np.array(self.scope.warm_tex86))
         cooled = self.clusters.densities(to_pivot(fractions[warm]) - np.outer(excess, self.warming))
         distance[warm] = np.minimum(distance[warm], -np.log(cooled.sum(axis=1)))

@@ -14,6 +14,7 @@ _BATCH, _MOST_STEPS, _RATE, _DECAY = 128, 2500, 0.02, 0.05
 _JITTER = 0.22  # Noise on the standardised features, so that no network can learn one laboratory's quirks.
 _TRACE = 0.001  # Added to each fraction: the logarithm of a peak near the detection limit is mostly noise.
 _LEAST_SD = 0.05
+_PROBES = 4000  # Core tops with very noisy features, on which a unit must never fire to count as idle.
 
 
 def _features(fractions: Floats) -> Floats:
@@ -54,7 +55,8 @@ class Networks:
                 power += 0.01 * (gradient**2 - power)
                 layer[..., :-1] *= 1 - rate * _DECAY
                 layer -= rate / (1 - 0.9**step) * momentum / (np.sqrt(power / (1 - 0.99**step)) + 1e-8)
-        return cls(centre, scale, *layers)
+        probes = np.tile(columns[:-1], _PROBES // len(table) + 1)[:, :_PROBES]
+        return cls(centre, scale, *without_idle_units(layers, probes + random.standard_normal(probes.shape)))
 
     def components(self, fractions: Floats) -> tuple[Floats, Floats, Floats]:
         """The weights, means and sds in °C of every member's components, one row for each composition."""
@@ -66,20 +68,31 @@ class Networks:
 
 def propagate(layers: Sequence[Floats], inputs: Floats) -> tuple[list[Floats], tuple[Floats, Floats, Floats]]:
     """What entered each layer, and the weights, means and sds that come out. Samples lie along the last axis."""
-    entered, values = [], inputs
-    for depth, layer in enumerate(layers):
-        padded = np.empty((*values.shape[:-2], values.shape[-2] + 1, values.shape[-1]), values.dtype)
-        np.maximum(values, 0 if depth else -np.inf, out=padded[..., :-1, :])
-        padded[..., -1, :] = 1
-        entered.append(padded)
-        values = layer @ padded
-    logits, means, log_sds = np.split(values, 3, axis=1)
+    entered = [np.concatenate([inputs, np.ones_like(inputs[..., :1, :])], axis=-2)]
+    for layer in layers[:-1]:
+        hidden = np.empty((len(layer), layer.shape[1] + 1, inputs.shape[-1]), inputs.dtype)
+        np.matmul(layer, entered[-1], out=hidden[:, :-1])
+        hidden[:, -1] = 1
+        entered.append(hidden.clip(0.0, np.inf, out=hidden))
+    logits, means, log_sds = np.split(layers[-1] @ entered[-1], 3, axis=1)
     weights = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
     return entered, (
         weights / weights.sum(axis=1, keepdims=True),
         means,
         _LEAST_SD + np.exp(np.clip(log_sds - 1, -20, 3)),
     )
+
+
+def without_idle_units(layers: Sequence[Floats], inputs: Floats) -> list[Floats]:
+    """The same networks on these inputs, with the second layer cut to the width that the busiest member uses.
+
+    Training leaves over half of that layer's units at zero.
+    """
+    first, second, last = layers
+    firings = np.count_nonzero(propagate(layers, inputs)[0][-1][:, :-1], axis=2)
+    kept = np.argsort(-firings, axis=1, kind="stable")[:, : np.count_nonzero(firings, axis=1).max()]
+    with_bias = np.c_[kept, np.full(len(kept), -1)]
+    return [first, np.take_along_axis(second, kept[..., None], 1), np.take_along_axis(last, with_bias[:, None], 2)]
 
 
 def loss_gradients(layers: Sequence[Floats], inputs: Floats, targets: Floats) -> list[Floats]:

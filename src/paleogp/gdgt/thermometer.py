@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from paleogp.arrays import Floats
 from paleogp.gdgt import grid, indices
-from paleogp.gdgt.censoring import Spread
+from paleogp.gdgt.censoring import Spread, pooling
 from paleogp.gdgt.core_tops import CoreTops
 
 
@@ -73,6 +74,12 @@ class Thermometer(ABC):
     @abstractmethod
     def evaluate(self, fractions: Floats) -> Evaluation:
         """Read a few hundred complete compositions. No row's result may depend on another row."""
+
+    def integrate(self, nodes: Floats, log_weights: Floats) -> tuple[csr_array, Floats, Floats]:
+        """For samples that are completed at `nodes`: the `pooling` of the nodes, the posteriors and the distances."""
+        found = self.evaluate(nodes)
+        pool = pooling(log_weights, found.log_density)
+        return pool, pool @ found.probabilities, pool @ found.distance
 
     @property
     @abstractmethod

@@ -109,12 +109,12 @@ def _absorb(information: Matrix, tilt: Vector, shock: Vector) -> tuple[Matrix, V
 
 
 @_helper
-def _store(table: Floats, node: int, slot: int, v: Vector) -> None:
+def _store(table: Floats, node: Any, slot: int, v: Vector) -> None:
     table[node, slot, 0], table[node, slot, 1], table[node, slot, 2] = v
 
 
 @_helper
-def _load(table: Floats, node: int, slot: int) -> Vector:
+def _load(table: Floats, node: Any, slot: int) -> Vector:
     return (table[node, slot, 0], table[node, slot, 1], table[node, slot, 2])
 
 

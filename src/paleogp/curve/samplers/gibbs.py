@@ -238,13 +238,14 @@ class Chains:
     def _on_grid(self) -> Floats:
         """Curves on the grid for chains that move without it, drawn with the tethered quantities held in place."""
         fine, stakes = self.problem.fine, self.stakes(self.solution, self.placement)
-        drawn, pending = np.empty((len(stakes), len(self.model.grid) + len(self.model.loadings))), True
+        drawn = np.empty((len(stakes), len(self.model.grid) + len(self.model.loadings)))
+        pending = np.ones(len(stakes), dtype=bool)
         for _ in range(50):
             self.tether = np.array([stakes, np.broadcast_to(1e8 / self.size**2, stakes.shape)])
             solution = self.solve(fine, self.z, self.choice, self.placement)
-            drawn = np.where(np.reshape(pending, (-1, 1)), np.hstack([fine.curve(solution), solution.effects]), drawn)
+            drawn[pending] = np.hstack([fine.curve(solution), solution.effects])[pending]
             moved = fine.row_values(solution, self.placement)[:, self.problem.tethered]
             pending &= (self.remainder(moved) <= IMPOSSIBLE / 2).any(axis=1)
-            if not np.any(pending):
+            if not pending.any():
                 return drawn
         raise conflict([self.model.names[row] for row in self.problem.tethered])

@@ -34,6 +34,7 @@ from paleogp.workflows.model import describe
 from paleogp.workflows.sst import SampleLikelihoods, sample_likelihoods
 
 _HOTTEST = 55.0  # °C
+_ERROR_REACH = 10.0  # °C: the length scale over which a site's error changes, for a slope uncertain by about 30%
 _SAME_PLACE = 0.5  # degrees of latitude or longitude
 
 
@@ -51,7 +52,7 @@ def site_names(names: Sequence[str]) -> list[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class Core(Record):
-    """`shared` is the sd of the shared error, and `warm` whether the sample is past the warm end, by row number."""
+    """`shared` is the sd of a sample's error, and `warm` whether the sample is past the warm end, by row number."""
 
     shared: dict[int, float]
     warm: dict[int, bool]
@@ -60,7 +61,11 @@ class Core(Record):
     references: Sequence[str]
 
     def finish(self, posterior: Posterior, rng: np.random.Generator) -> tuple[Posterior, Context]:
-        """Add one draw of the shared error to each curve. Its size follows the samples' errors down the core."""
+        """Add one draw of the site's error to each curve.
+
+        Its size follows the samples' errors down the core. It is one offset while the temperature stays near one
+        value, and drifts as the temperature moves, because a site can also be more or less sensitive than the rest.
+        """
         samples = pd.DataFrame({"age": [row.age for row in self.rows], "number": self.numbers})
         samples = samples.assign(sd=samples["number"].map(self.shared), warm=samples["number"].map(self.warm))
         by_age = samples.groupby("age")[["sd", "warm"]].mean()
@@ -70,16 +75,17 @@ class Core(Record):
             return np.interp(grid, by_age.index, by_age[name].rolling(window, center=True, min_periods=1).mean())
 
         sites = max(1, len(posterior.model.group_sds))
-        offset = np.convolve(
-            np.pad(along("sd", 11 + len(by_age) // 5), 20, "edge"), np.ones(41) / 41, "valid"
-        ) / np.sqrt(sites)
+        offset = np.convolve(np.pad(along("sd", 11 + len(by_age) // 5), 20, "edge"), np.ones(41) / 41, "valid")
+        offset /= np.sqrt(sites)
         values = posterior.curve.values
-        values += rng.standard_normal((len(values), 1)) * offset
+        history, anchors = values.mean(axis=0), np.arange(-20.0, 75.0, _ERROR_REACH / 2)
+        bumps = np.exp(-(((history - anchors[:, None]) / _ERROR_REACH) ** 2))
+        values += rng.standard_normal((len(values), len(anchors))) @ (offset * bumps / np.linalg.norm(bumps, axis=0))
         reason = "extrapolation" if self.extrapolates else "minima"
         marked = [(start, end, reason) for start, end, _ in stretches(grid, along("warm", 5) >= 0.5)]
         lines = [
             f"The band includes the calibration error that a site's samples share, about {np.median(offset):.1f} °C "
-            "(1 sd). Most of it cancels in a change down the core."
+            "(1 sd). It cancels in a change down the core, the more so the smaller the change."
         ]
         if marked:
             share = sum(end - start for start, end, _ in marked) / np.ptp(grid)
@@ -196,7 +202,7 @@ def read_core(source: Any, options: CurveOptions) -> Core:
         table.age_unit,
         "Sea-surface temperature (°C)",
         labels.get("by", ()),
-        shared=dict(zip(numbers, np.sqrt(samples.shared_share) * sds, strict=True)),
+        shared=dict(zip(numbers, sds, strict=True)),
         warm=dict(zip(numbers, warm.tolist(), strict=True)),
         extrapolates=samples.extrapolates,
         thermometer=describe(calibration),

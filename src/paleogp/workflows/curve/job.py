@@ -64,7 +64,8 @@ def _beliefs(options: CurveOptions) -> dict[str, Belief]:
     return beliefs
 
 
-def _grid(record: Record, options: CurveOptions) -> Floats:
+def chosen_grid(record: Record, options: CurveOptions) -> Floats:
+    """The ages at which the curve will be drawn."""
     if options.grid:
         return regular_grid(*options.grid)
     ages = distinct_ages(record.rows)
@@ -95,7 +96,7 @@ def _result(posterior: Posterior, record: Record, options: CurveOptions, rng: np
 
 
 def _fitted(record: Record, options: CurveOptions) -> CurveResult:
-    grid, rng = _grid(record, options), np.random.default_rng(options.seed)
+    grid, rng = chosen_grid(record, options), np.random.default_rng(options.seed)
     request = _request(options, grid)
     max_rate = options.max_rate and list(zip(*options.max_rate, strict=True))
     prior = weak_prior(record.rows, grid, options.kernel, _beliefs(options))

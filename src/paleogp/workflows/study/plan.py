@@ -15,7 +15,6 @@ import numpy as np
 import paleogp
 from paleogp.boron.isotopes import MODERN_SEAWATER
 from paleogp.curve.draws import Draws
-from paleogp.curve.grid import resolving_grid
 from paleogp.curve.prior import distinct_ages
 from paleogp.errors import InputError, PaleoGPError
 from paleogp.gdgt.calibration import THERMOMETERS
@@ -28,6 +27,7 @@ from paleogp.options.ph import PhOptions
 from paleogp.report.boron_text import READINGS
 from paleogp.workflows.curve.answers import Questions
 from paleogp.workflows.curve.gdgt import read_core
+from paleogp.workflows.curve.job import chosen_grid
 from paleogp.workflows.curve.record import Record, read_record
 from paleogp.workflows.ph.result import PhResult, check_draws_fit
 from paleogp.workflows.result import FORMATS
@@ -136,16 +136,12 @@ def _try_curve(section: str, step: Step) -> SimpleNamespace:
     """A flat curve across the ages that the real one will have, which must answer the section's questions."""
     options = CurveOptions.parse(step.options)
     record = _read(section, step, options)
-    ages, unit = distinct_ages(record.rows), record.age_unit
+    unit = record.age_unit
     if options.update:
         saved = paleogp.load(options.update)
-        ages, unit = getattr(saved, "age", ages), unit or getattr(saved, "age_unit", None)
-    elif options.grid:
-        ages = np.array(options.grid[:2])
-    elif len(ages) > 1:
-        ages = resolving_grid(ages, options.length_scale, refine=False)
-    if len(ages) < 2:
-        raise InputError(f"{section}.grid: every row has the same age, so give START:STOP:STEP")
+        ages, unit = getattr(saved, "age", distinct_ages(record.rows)), unit or getattr(saved, "age_unit", None)
+    else:
+        ages = chosen_grid(record, options)
     if unit is None:
         raise InputError(f"{step.table}: the ages have no unit; add --age-unit with yr, ka or Ma")
     trial = Questions()
