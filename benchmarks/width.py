@@ -1,4 +1,7 @@
-"""Every command and public function as a whole process, on small and large inputs that no other benchmark uses."""
+"""Every command and public function as a whole process, on small and large inputs that no other benchmark uses.
+
+`cenozoic` has one size, and its own benchmark.
+"""
 
 import os
 import tempfile
@@ -67,8 +70,6 @@ COMMANDS = {
     "validate tops.csv -o out.csv": None,
     "map core30.csv -o out.png": None,
     "map core3000.csv -o out.csv": None,
-    "cenozoic -o cenozoic --no-draw-sheets": 60,
-    "cenozoic -o cenozoic": 180,
 }
 CALLS = (
     "estimate_sst('core30.csv').table",
@@ -85,7 +86,6 @@ CALLS = (
     "predict_composition([5, 25]).table",
     "simulate_gdgts([20] * 100_000)",
     "run_study('demo/study.toml')",
-    "rebuild_cenozoic()",
 )
 
 

@@ -34,8 +34,8 @@ def _rule_of(row: Floats) -> tuple[Floats, Floats]:
 
 
 def pooling(log_weights: Floats, log_density: Floats) -> csr_array:
-    """The matrix that averages over each sample's nodes, given their weights (sample, node) and their densities."""
-    weights = softmax(log_weights + log_density.reshape(log_weights.shape))
+    """The matrix that averages over each sample's nodes, given the rule's weights and every node's density."""
+    weights = softmax(log_weights + log_density.reshape(-1, len(log_weights)))
     places = np.arange(weights.size + 1)
     return csr_array((weights.ravel(), places[:-1], places[:: weights.shape[1]].copy()), (len(weights), weights.size))
 

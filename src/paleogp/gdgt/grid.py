@@ -12,9 +12,10 @@ QUANTILES = {"q025": 0.025, "q16": 0.16, "q50": 0.5, "q84": 0.84, "q975": 0.975}
 FREEZING = -2.8  # A little below that of seawater, so that the coldest core tops are not cut off.
 
 _BLOCK = 16
-_STARTS = np.r_[0 : len(TEMPERATURES) - _BLOCK : _BLOCK, len(TEMPERATURES) - _BLOCK, len(TEMPERATURES)]
-_SUMS = np.c_[TEMPERATURES, TEMPERATURES**2, np.arange(len(TEMPERATURES))[:, None] < _STARTS]
-_EARLIER = np.triu(np.ones((_BLOCK, _BLOCK)), 1)
+_BLOCKS = len(TEMPERATURES) // _BLOCK  # One cell is left over.
+_POWERS = TEMPERATURES ** np.arange(3)[:, None]
+_LEVELS = np.array(list(QUANTILES.values()))
+_EARLIER_BLOCKS, _EARLIER_CELLS = (np.triu(np.ones((size, size)), 1) for size in (_BLOCKS, _BLOCK + 1))
 
 
 def normalise(weights: Floats) -> Floats:
@@ -38,10 +39,11 @@ def above(temperature: float, width: float) -> Floats:
 
 def normal(mean: float | Floats, sd: float | Floats) -> Floats:
     """A normal distribution, or one row for each mean and sd."""
-    exponent = TEMPERATURES - np.asarray(mean)[..., None]
-    exponent *= exponent
-    exponent *= -0.5 / np.asarray(sd)[..., None] ** 2
-    return normalise(np.exp(exponent.clip(-300.0, 0.0, out=exponent), out=exponent))
+    coefficients = np.stack(np.broadcast_arrays(-0.5 * np.square(mean), mean, -0.5), axis=-1)
+    values: Floats = coefficients / np.square(sd)[..., None] @ _POWERS
+    np.exp(values.clip(-300.0, 0.0, out=values), out=values)
+    values *= 1 / (values @ _POWERS[0])[..., None]
+    return values
 
 
 def liquid_normal(mean: float, sd: float) -> Floats:
@@ -51,15 +53,14 @@ def liquid_normal(mean: float, sd: float) -> Floats:
 
 def summarise(probabilities: Floats) -> Floats:
     """The mean, the sd and the `QUANTILES` of each row."""
-    sums = probabilities @ _SUMS
-    mean, square, before = sums[:, 0], sums[:, 1], sums[:, 2:]
-    levels, rows = np.array(list(QUANTILES.values())), np.arange(len(sums))[:, None]
+    mean, square = probabilities @ _POWERS[1], probabilities @ _POWERS[2]
     # Finding each level's block first is much faster than a running sum along the whole grid.
-    block = (before[:, None] >= levels[:, None]).argmax(axis=2) - 1
-    cells = sliding_window_view(probabilities, _BLOCK, axis=1)[rows, _STARTS[block]]
-    wanted = (levels - before[rows, block])[..., None] - cells @ _EARLIER
-    passed = np.clip(wanted / (cells + 1e-300), 0, 1).sum(axis=2)
-    quantiles = TEMPERATURES[_STARTS[block]] + STEP * (passed - 0.5)
+    before = probabilities[:, :-1].reshape(-1, _BLOCKS, _BLOCK) @ np.ones(_BLOCK) @ _EARLIER_BLOCKS
+    rows, block = np.arange(len(mean))[:, None], _BLOCKS - 1 - (before[:, None, ::-1] < _LEVELS[:, None]).argmax(axis=2)
+    cells = sliding_window_view(probabilities, _BLOCK + 1, axis=1)[rows, _BLOCK * block].reshape(-1, _BLOCK + 1)
+    wanted = (_LEVELS - before[rows, block]).reshape(-1, 1) - cells @ _EARLIER_CELLS
+    passed = (wanted / (cells + 1e-300)).clip(0.0, 1.0) @ np.ones(_BLOCK + 1)
+    quantiles = TEMPERATURES[_BLOCK * block] + STEP * (passed.reshape(block.shape) - 0.5)
     return np.column_stack([mean, np.sqrt(np.maximum(square - mean**2, 0)), quantiles])
 
 
