@@ -9,7 +9,7 @@ from paleogp.gdgt import grid
 from paleogp.gdgt.clusters import Clusters
 from paleogp.gdgt.core_tops import CoreTops, kilometres
 from paleogp.gdgt.held_out import block_splits, calibration_splits, group_splits
-from paleogp.gdgt.networks import loss_gradients, propagate
+from paleogp.gdgt.networks import loss_gradients, propagate, without_idle_units
 from paleogp.gdgt.normal_sums import NormalSums
 from paleogp.gdgt.scores import outcomes, scores, shared_share
 
@@ -23,6 +23,19 @@ def test_summaries_of_normals():
     means, sds = np.array([-1.3, 15.0, 41.7]), np.array([1.0, 4.0, 5.0])
     quantiles = norm.ppf(list(grid.QUANTILES.values()), means[:, None], sds[:, None])
     np.testing.assert_allclose(grid.summarise(grid.normal(means, sds)), np.c_[means, sds, quantiles], atol=0.025)
+
+
+def test_quantiles_match_a_running_sum_up_to_the_ends_of_the_grid(random):
+    size = len(grid.TEMPERATURES)
+    rows = np.r_[random.dirichlet(np.full(size, 0.3), 20), np.eye(size)[[0, 15, 16, -2, -1]]]
+    edges = np.r_[grid.TEMPERATURES[0] - grid.STEP / 2, grid.TEMPERATURES + grid.STEP / 2]
+    expected = [np.interp(list(grid.QUANTILES.values()), np.r_[0, row.cumsum()], edges) for row in rows]
+    np.testing.assert_allclose(grid.summarise(rows)[:, 2:], expected, atol=1e-9)
+
+
+def test_weights_are_shared_between_neighbouring_places():
+    found = grid.shared(np.array([[1.0, 2.0], [4.0, 1.0]]), np.array([[0.25, 0.5], [3.0, 0.0]]), 4)
+    np.testing.assert_allclose(found.toarray(), [[1.75, 1.25, 0, 0], [1, 0, 0, 4]])
 
 
 def test_sums_of_normals_keep_the_mean_and_nearly_the_shape(random):
@@ -61,6 +74,15 @@ def test_the_networks_gradient_matches_differences(random):
 
     found = sum(np.sum(a * b) for a, b in zip(loss_gradients(layers, inputs, targets), directions, strict=True))
     assert found == pytest.approx((loss(1e-7) - loss(-1e-7)) / 2e-7, rel=1e-5)
+
+
+def test_dropping_idle_units_leaves_the_networks_as_they_were(random):
+    layers = [0.4 * random.standard_normal(shape) for shape in ((2, 5, 4), (2, 5, 6), (2, 6, 6))]
+    layers[1][..., -1] = [[1, -99, 1, -99, 1], [-99, -99, -99, 1, 1]]
+    inputs = random.standard_normal((3, 50))
+    smaller = without_idle_units(layers, inputs)
+    assert smaller[1].shape == (2, 3, 6)
+    np.testing.assert_allclose(propagate(smaller, inputs)[1], propagate(layers, inputs)[1])
 
 
 def test_scores_of_normals_match_the_closed_form(random):

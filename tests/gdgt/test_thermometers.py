@@ -9,6 +9,7 @@ from paleogp.gdgt import grid
 from paleogp.gdgt.composition import close, to_pivot
 from paleogp.gdgt.reading import Reader, Status
 from paleogp.gdgt.scores import outcomes, scores
+from paleogp.gdgt.thermometer import Thermometer
 
 each_model = pytest.mark.parametrize("name", world.MODELS)
 FRESH = world.core_tops(1500, seed=1)
@@ -117,6 +118,15 @@ def test_absent_compounds_are_integrated_out(absent, columns):
     amounts[0, columns] = absent
     found = reader("forward", detection_limit=0.008).summaries(amounts).values
     np.testing.assert_allclose(found[:, :2], grid.summarise(posterior[None])[:, :2], atol=0.1)
+
+
+def test_pooling_the_mixtures_nodes_early_changes_nothing():
+    model, amounts = world.model("mixture").calibration.thermometer, exact(5, 20, 35)
+    amounts[:, 3] = np.nan
+    nodes, log_weights = model.scope.spread.completions(amounts, 0.001)
+    early, late = (kind.integrate(model, nodes.reshape(-1, 6), log_weights) for kind in (type(model), Thermometer))
+    np.testing.assert_allclose(early[1], late[1])
+    np.testing.assert_allclose(early[1].sum(axis=1), 1)
 
 
 @each_model

@@ -26,6 +26,12 @@ def test_predictions_match_scikit_learn():
     np.testing.assert_allclose(nearest, distances.min(axis=1))
 
 
+def test_a_signal_far_below_the_noise_explains_nothing():
+    mean, sd, _ = Regression(INPUTS, OUTPUTS, MODEL.length_scales, 1e-5, 2.0).predict(POINTS)
+    np.testing.assert_allclose(mean, OUTPUTS.mean())
+    np.testing.assert_allclose(sd, 2)
+
+
 def test_likelihood_and_gradient_match_scikit_learn():
     value, by = peer().log_marginal_likelihood(peer().kernel_.theta, eval_gradient=True)
     assert MODEL.log_marginal_likelihood() == pytest.approx(value)

@@ -7,12 +7,11 @@ import numpy as np
 
 from paleogp import progress
 from paleogp.arrays import Floats, Ints
-from paleogp.gdgt.censoring import MOST_NODES, incomplete_groups
+from paleogp.gdgt.censoring import PIECE, incomplete_groups
 from paleogp.gdgt.indices import tex86
 from paleogp.gdgt.thermometer import Thermometer
 from paleogp.parallel import chunks, serial_blas, thread_map
 
-_ROWS = MOST_NODES
 _PIECES = 128  # Between two reports of progress.
 
 
@@ -29,7 +28,7 @@ def assess(thermometer: Thermometer, fractions: Floats, limit: float, take: Call
     """Pass every row to `take` once, from any thread. Zeros are integrated below `limit`, and NaNs over all values."""
     whole = (fractions >= 0 if thermometer.takes_zeros else fractions > 0).all(axis=1)
     complete, partial = np.flatnonzero(whole), np.flatnonzero(~whole)
-    pieces = [complete[rows] for rows in chunks(len(complete), _ROWS)]
+    pieces = [complete[rows] for rows in chunks(len(complete), PIECE)]
     pieces += [partial[rows] for rows in incomplete_groups(fractions[partial])]
 
     def work(rows: Ints) -> None:

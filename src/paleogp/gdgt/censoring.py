@@ -12,7 +12,9 @@ from paleogp.gdgt.composition import close, pivot_basis, to_pivot
 from paleogp.gdgt.core_tops import CoreTops
 from paleogp.gdgt.grid import softmax
 
-MOST_NODES = 384
+PIECE = 512
+"""Compositions to read at a time. More overflow the cache, and fewer spend longer in the interpreter."""
+_MOST_NODES = 384
 _DEPTH = 5.0  # A censored value is sought down to exp(−5) of the limit.
 _DEGREES = 5
 
@@ -24,7 +26,7 @@ def _rule(censored: tuple[bool, ...]) -> tuple[Floats, Floats]:
         nodes, weights = np.polynomial.legendre.leggauss(13)
         levels, shares = (np.array(list(product(values, repeat=len(censored)))) for values in (nodes, weights))
         return (levels + 1) / 2, shares.prod(axis=1)
-    count = 32 if len(censored) == 1 else MOST_NODES
+    count = 32 if len(censored) == 1 else _MOST_NODES
     steps = np.r_[1 / count, np.sqrt([2, 3, 5, 7])][: len(censored)]
     return (np.arange(count)[:, None] + 0.5) * steps % 1, np.ones(count)
 
@@ -99,11 +101,11 @@ class Spread:
 
 
 def incomplete_groups(amounts: Floats) -> list[np.ndarray]:
-    """The rows that lack a compound, in groups that lack the same ones and have at most `MOST_NODES` completions."""
+    """The rows that lack a compound, in groups that lack the same ones and have at most `PIECE` completions."""
     patterns = ((amounts == 0) + 2 * np.isnan(amounts)) @ 3 ** np.arange(6)
     groups = []
     for pattern in np.unique(patterns[patterns > 0]):
         rows = np.flatnonzero(patterns == pattern)
-        size = MOST_NODES // len(_rule_of(amounts[rows[0]])[0])
+        size = PIECE // len(_rule_of(amounts[rows[0]])[0])
         groups += np.split(rows, range(size, len(rows), size))
     return groups

@@ -107,14 +107,14 @@ class Mixture(Thermometer):
         return prior
 
     def _inside(self, fractions: Floats) -> tuple[Floats, Floats]:
-        """If the sample lies within the calibration's range, its binned posterior up to a factor; its log density."""
+        """The binned posterior within the calibration's range, up to a factor, and the composition's log density."""
         coordinates = to_pivot(fractions)
         densities = self.clusters.densities(coordinates)
         total = densities.sum(axis=1)
-        densities *= 1 / total[:, None]
         slopes, sds = self.clusters.regressions
         binned = self._sums.bin(densities, np.c_[coordinates, np.ones(len(fractions))] @ slopes, sds)
-        binned += self._sums.bin(*self.networks.components(fractions))
+        weights, means, sds = self.networks.components(fractions)
+        binned += self._sums.bin(weights * total[:, None], means, sds)
         return binned, np.log(total)
 
     def _parts(self, fractions: Floats) -> _Parts:

@@ -3,6 +3,7 @@ constant mean by generalised least squares."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_factor, lapack, solve_triangular
@@ -10,14 +11,26 @@ from scipy.linalg import cho_factor, lapack, solve_triangular
 from paleogp.arrays import Floats
 
 # As shares of the noise variance: the signal that the landmarks may leave unexplained, and the weakest direction kept.
-_LEAST_RESIDUAL, _LEAST_EIGENVALUE = 1e-4, 0.003
-_BAND = 96  # Columns of a triangular matrix to multiply at a time.
+_LEAST_RESIDUAL, _LEAST_EIGENVALUE = 2e-4, 0.01
+_BAND = 72  # Columns of a triangular matrix to multiply at a time.
 
 
-def _log_correlation(first: Floats, second: Floats) -> Floats:
-    """−d²/2 between each of one set of scaled points and each of another, as one matrix product."""
-    left, right = (-0.5 * np.sum(points**2, axis=1) for points in (first, second))
-    return np.c_[first, left, np.ones_like(left)] @ np.c_[second, np.ones_like(right), right].T
+def _as_rows(scaled: Floats) -> Floats:
+    """Times `_as_columns` of other points, this gives the log correlation −d²/2 between each pair."""
+    return np.column_stack([scaled, -0.5 * np.vecdot(scaled, scaled), np.ones(len(scaled))])
+
+
+def _as_columns(scaled: Floats) -> Floats:
+    return np.vstack([scaled.T, np.ones(len(scaled)), -0.5 * np.vecdot(scaled, scaled)])
+
+
+class _Predictor(NamedTuple):
+    """What every prediction needs, with the training inputs ordered so that the landmarks come first."""
+
+    inputs: Floats
+    columns: Floats
+    weights: Floats
+    projection: Floats
 
 
 @dataclass(frozen=True)
@@ -34,12 +47,16 @@ class Regression:
     def _scaled(self) -> Floats:
         return self._scale(self.inputs)
 
+    @cached_property
+    def _centre(self) -> Floats:
+        return self.inputs.mean(axis=0)
+
     def _scale(self, points: Floats) -> Floats:
-        return (points - self.inputs.mean(axis=0)) / self.length_scales
+        return (points - self._centre) / self.length_scales
 
     @cached_property
     def _signal(self) -> Floats:
-        return self.signal_sd**2 * np.exp(_log_correlation(self._scaled, self._scaled))
+        return self.signal_sd**2 * np.exp(_as_rows(self._scaled) @ _as_columns(self._scaled))
 
     @cached_property
     def _whitener(self) -> Floats:
@@ -73,12 +90,11 @@ class Regression:
         return -self._weights / np.sum(self._whitener**2, axis=0)
 
     @cached_property
-    def _predictor(self) -> tuple[Floats, Floats, Floats]:
-        """The scaled inputs with the landmarks first, their weights in the mean, and the landmarks' projection.
+    def _predictor(self) -> _Predictor:
+        """Landmarks are inputs that between them fix the signal at all the others, found by pivoted Cholesky.
 
-        Landmarks are inputs that between them fix the signal at all the others. The projection takes correlations
-        with them to terms whose squares sum to the variance explained. It leaves out the directions in which the
-        signal is far below the noise, and is rotated to be zero above its diagonal. An sd moves by about 0.1% at most.
+        The projection takes correlations with them to terms whose squares sum to the variance explained. It leaves
+        out the directions in which the signal is far below the noise, and is rotated to be zero above its diagonal.
         """
         noise = self.noise_sd**2
         factor, pivots, count, _ = lapack.dpstrf(self._signal, tol=_LEAST_RESIDUAL * noise)
@@ -86,13 +102,14 @@ class Regression:
         values, vectors = np.linalg.eigh(factor @ factor.T)
         kept = values > _LEAST_EIGENVALUE * noise
         terms = solve_triangular(factor[:, :count], vectors[:, kept] * np.sqrt(values[kept] / (values[kept] + noise)))
-        projection = np.linalg.qr(terms.T, mode="r").T
-        return self._scaled[order], self.signal_sd**2 * self._weights[order], self.signal_sd**2 * projection
+        projection = np.linalg.qr(terms.T).R.T
+        inputs, signal = self._scaled[order], self.signal_sd**2
+        return _Predictor(inputs, _as_columns(inputs), signal * self._weights[order], signal * projection)
 
     def predict(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """The mean, the sd with noise, and the distance in length scales to the nearest training input."""
-        scaled, (inputs, weights, projection) = self._scale(points), self._predictor
-        cross = _log_correlation(scaled, inputs)
+        scaled, (inputs, columns, weights, projection) = self._scale(points), self._predictor
+        cross = _as_rows(scaled) @ columns
         nearest = np.linalg.norm(scaled - inputs[cross.argmax(axis=1)], axis=1)
         np.exp(cross.clip(-200.0, np.inf, out=cross), out=cross)  # Subnormal numbers would slow the products tenfold.
         terms = np.empty((len(points), projection.shape[1]))
