@@ -41,6 +41,7 @@ TEMPERATURE = Column(
         "temp c",
         "temperature c",
     ),
+    unit="°C",
 )
 
 _MASSES = {"1302": 0, "1300": 1, "1298": 2, "1296": 3, "1292": 4}

@@ -9,12 +9,22 @@ _SYMBOLS = str.maketrans(
     {"δ": "d", "∂": "d", "σ": " sigma ", "′": "'", "’": "'", "‘": "'", "`": "'", "ʹ": "'", "±": " plusminus "}
 )
 _BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
-_SIGMA = r"(?:sd|s d|sigma|sig|st ?dev|std ?dev|std ?err(?:or)?|std|se|sem|s e|standard (?:deviation|error))"
+_SIGMA = r"(?:r?sd|rse|s d|sigma|sig|st ?dev|std ?dev|std ?err(?:or)?|std|se|sem|s e|standard (?:deviation|error))"
 _STATED = re.compile(rf"(?:^| )(?:([123])[ x]?(?:{_SIGMA}|s)|{_SIGMA})(?= |$)")
 _GLUED = re.compile(
     r"(?<=[a-z]{3})(?=[12](?:sd|se|sigma|s)\b)|(?<=d11b)(?=[12]?s[de]?\b|err)|(?<=^age)(?=sd\b|err|[mk]a\b|[mk]?yr)"
 )
-_INTERVAL = re.compile(r"(?:^| )(?:95 ?(?:ci|confidence(?: interval)?)|ci ?95)(?= |$)")
+_LEVELS = {"68": 1.0, "90": 1.645, "95": 1.96, "99": 2.576}
+_LEVEL = f"({'|'.join(_LEVELS)})"
+_INTERVAL = re.compile(
+    rf"(?:^| )(?:{_LEVEL} ?(?:c[il]|conf(?:idence)?(?: interval| level| limits?)?)|ci ?{_LEVEL})(?= |$)"
+)
+_PERCENTAGE = re.compile(rf"(?<![\d.]){_LEVEL}(?:\.[03-5]\d?)? ?%")
+_COUNTS = {"one": "1", "two": "2", "three": "3"}
+POWER = re.compile(
+    r"(?:(?:(?<![\w.])|(?<=[x_]))10|(?<![\w.])1?e) ?\^? ?([-−–]\d+)|(?:[x×*] ?10 ?\^?|10\^|\b1e)\+?([1-9])\b"
+)
+RELATIVE = re.compile(r"(?<![a-z])(?:rs[de]|rel|relative)\b")
 _VAGUE = re.compile(r"(?:^| )(?:errors?|err|uncertainty|uncert|unc|plusminus|precision)(?= |$)")
 _AGE_UNITS = {
     "Ma": r"ma|myrs?|my|mya|millions? (?:of )?years?",
@@ -53,15 +63,36 @@ def _without_brackets(text: str) -> str:
     return text
 
 
-def _sigmas(text: str) -> float | None:
-    if found := _STATED.search(text):
-        return float(found[1] or 1)
-    return 1.96 if _INTERVAL.search(text) else None
+@lru_cache(4096)
+def _spelled(text: str) -> str:
+    """The words of `text`, with `two sigma`, `2 x SE` and `SD x2` spelled as `2 sigma`, `2 se` and `2 sd`."""
+    text = _GLUED.sub(" ", words(re.sub(r"[×*](?= ?[123]\b)", " x", text)))
+    text = re.sub(rf"\b(one|two|three)(?= {_SIGMA}s?\b)", lambda found: _COUNTS[found[1]], text)
+    text = re.sub(r"\b(sigma|deviation|error)s\b", r"\1", text)
+    text = re.sub(rf"\b([123]) ?(?:x|times) (?={_SIGMA}\b)", r"\1 ", text)
+    return re.sub(rf"\b({_SIGMA}) x ?([123])\b", r"\2 \1", text)
+
+
+def _names_error(text: str) -> bool:
+    return any(marker.search(_spelled(text)) for marker in (_STATED, _INTERVAL, _VAGUE))
+
+
+def _widths(text: str) -> set[float]:
+    """The numbers of standard deviations that `text` states outright, as a count or as a confidence level."""
+    counts = {float(count) for count in _STATED.findall(_spelled(text)) if count}
+    levels = [*map("".join, _INTERVAL.findall(_spelled(text))), *_PERCENTAGE.findall(text)]
+    return counts | {_LEVELS[level] for level in levels if round(_LEVELS[level]) not in counts}
 
 
 @lru_cache(4096)
 def _stem(text: str) -> str:
-    text = _GLUED.sub(" ", words(re.sub(r"°\s*[CNE]\b", " ", text, flags=re.IGNORECASE)))
+    text = re.sub(r"°\s*[CNE]\b", " ", text, flags=re.IGNORECASE)
+    if _names_error(text):
+        text = POWER.sub(" ", _PERCENTAGE.sub(r" ci\1 ", plain(text)))
+        text = re.sub(
+            r"\b(?:x|ci|confidence|interval|rel|relative|abs|absolute|pct|percent|ppb)\b(?! ?\d)", " ", _spelled(text)
+        )
+    text = _spelled(text)
     for marker in (_STATED, _INTERVAL, _VAGUE):
         text = marker.sub(" ", text)
     return _FILLER.sub("", text).replace(" ", "")
@@ -73,6 +104,8 @@ class Header:
 
     text: str
     context: tuple[str, ...] = ()
+    under: tuple[str, ...] = ()
+    """The part of `context` that is below the name, as in a units row."""
 
     @cached_property
     def bare(self) -> str:
@@ -86,19 +119,31 @@ class Header:
         return (*whole, key(self.bare), _stem(self.bare)) if self.bare else (*whole, *whole)
 
     @cached_property
-    def _words(self) -> str:
-        return _GLUED.sub(" ", words(self.text))
+    def labels(self) -> tuple[str, ...]:
+        """The texts that speak of this column alone: its name, its units row, and a unit or its name above it."""
+        above = (text for text in self.context if _stem(_without_brackets(text)) in ("", self.keys[3]))
+        return tuple(dict.fromkeys((self.text, *self.under, *above)))
 
     @cached_property
     def is_uncertainty(self) -> bool:
         """Whether the column holds errors and not values."""
-        return _sigmas(self._words) is not None or bool(_VAGUE.search(self._words))
+        return _names_error(self.text)
 
     @cached_property
     def sigmas(self) -> float | None:
-        """How many standard deviations an uncertainty spans, where the header says."""
-        stated = (_sigmas(text) for text in (self._words, *map(words, self.context)))
-        return next((count for count in stated if count), None)
+        """How many standard deviations an uncertainty spans, where the header says and does not contradict itself."""
+        stated = set().union(*map(_widths, self.labels))
+        stated = stated or next((_widths(text) for text in self.context if _names_error(text) and _widths(text)), set())
+        if stated:
+            return max(stated) if max(stated) - min(stated) < 0.05 else None
+        return 1.0 if any(_STATED.search(_spelled(text)) for text in (self.text, *self.context)) else None
+
+    @cached_property
+    def counts_forward(self) -> bool:
+        """Whether ages are dates of the calendar, and not times before the present."""
+        text = words(" ".join(self.labels))
+        dated = re.search(r"\b(?:b? ?c ?e|a ?d|b ?c|common era)\b", text)
+        return bool(dated) and not re.search(r"\b(?:bp|b2k|ago|before (?:present|ad|\d+))\b", text)
 
     @cached_property
     def age_unit(self) -> str | None:

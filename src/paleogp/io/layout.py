@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from paleogp.arrays import Bools
-from paleogp.io.cells import as_text, cell_text, is_value
+from paleogp.io.cells import NUMBER, as_text, cell_text, is_value
 from paleogp.io.grids import Grid
 from paleogp.io.headers import Header, key
 from paleogp.io.schema import Match, Schema, match
@@ -25,6 +25,9 @@ _PROSE = re.compile(
 )
 _STATISTIC = re.compile(
     r"(?:total|sum|mean|average|median|min|max|minimum|maximum|st\.? ?dev|sd|count):?", re.IGNORECASE
+)
+_MARKED_NUMBER = re.compile(
+    rf"(?:[~≈>≥]|ca?\.?) ?{NUMBER}.*|{NUMBER} ?(?:[*†‡§#?]+|(?:±|\+/-) ?{NUMBER})|[-−+]?\d+[.,]\d+[^%]*"
 )
 _ROWS_WITH_NUMBERS = 25
 
@@ -56,7 +59,7 @@ def unique(headers: Sequence[Header]) -> list[Header]:
             count += 1
             name = f"{header.text} ({count})"
         seen.add(name)
-        renamed.append(Header(name, header.context))
+        renamed.append(replace(header, text=name))
     return renamed
 
 
@@ -68,6 +71,8 @@ def _is_subheader(row: Sequence[str], numeric: Sequence[int], legend: Sequence[s
     """Whether a row under the header holds units or more header, and is not the first sample."""
     if any(map(_is_number, row)):
         return bool(legend) and set(legend) <= set(re.findall(r"[\d.]+", " ".join(row)))
+    if any(_MARKED_NUMBER.fullmatch(row[at]) for at in numeric):
+        return False
     texts = [row[at] for at in numeric if row[at] and not is_value(row[at])]
     units = any(_UNIT.fullmatch(cell) for cell in row if cell) or not "".join(row).strip("-–—=:")
     return units or (bool(texts) and (len(set(texts)) > 1 or len(numeric) < 3 or not row[0] or 0 in numeric))
@@ -86,9 +91,13 @@ def _readings(rows: list[list[str]], at: int) -> Iterator[tuple[list[str], int]]
 
 def _with_context(rows: list[list[str]], at: int, layout: Layout) -> list[Header]:
     above = [row for row in rows[max(at - 3, 0) : at] if sum(map(bool, row)) > 1]
-    around = rows[at + 1 : layout.start] + above[::-1]
+    under = rows[at + 1 : layout.start]
+
+    def cells(around: list[list[str]], column: int) -> tuple[str, ...]:
+        return tuple(row[column] for row in around if 0 < len(row[column]) <= 60)
+
     return [
-        Header(header.text, tuple(row[column] for row in around if 0 < len(row[column]) <= 60))
+        Header(header.text, cells(under + above[::-1], column), cells(under, column))
         for column, header in enumerate(layout.headers)
     ]
 
@@ -100,13 +109,14 @@ def find_layout(grid: Grid, schema: Schema, named: Mapping[str, str]) -> Layout 
     filled = [at for at, row in enumerate(rows) if any(row)]
     best: tuple[Layout, int] | None = None
     with_numbers = 0
+    names_repeat = any(re.search(r" \(\d+\)$", header) for header in named.values())
     for at in filled:
         numbers = sum(map(_is_number, rows[at]))
         if best and numbers and (best[0].score[0] or (with_numbers := with_numbers + 1) > _ROWS_WITH_NUMBERS):
             break
         for names, depth in _readings(rows, at):
             headers = [Header(name[:200]) for name in names]
-            layout = Layout(grid, headers, match(schema, headers, named), at + 1)
+            layout = Layout(grid, headers, match(schema, unique(headers) if names_repeat else headers, named), at + 1)
             # Of two rows that fit equally, the lower holds the short names. Joined rows must do better than one.
             if (
                 not best

@@ -38,6 +38,7 @@ def read_table(source: TableSource, schema: Schema, options: TableOptions | None
         raise InputError(f"a table is a path or a DataFrame, not {type(source).__name__}")
     if not len(table):
         raise table.error("there are no rows under the header")
+    table = replace(table, rows_read=len(table))
     for condition in options.where:
         table = table.keep(_passes(table, condition), f"by --where {condition}")
         if not len(table):

@@ -1,11 +1,12 @@
 """A job declares the columns that it reads; `match` finds them among a table's headers."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from paleogp.errors import InputError
-from paleogp.io.headers import Header, key
+from paleogp.io.headers import RELATIVE, Header, key, words
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Column:
     """Of several headers that fit equally well take the first. Otherwise the reader asks."""
     beside_error: bool = False
     """If no header fits, take the one unknown column that has an uncertainty, such as `d7Li` before `2s`."""
+    unit: str | None = None
+    """The unit that the job works in. Another that the header states is converted, or else refused."""
 
     @cached_property
     def keys(self) -> list[str]:
@@ -131,7 +134,7 @@ def _take_value(column: Column, schema: Schema, headers: Sequence[Header], found
         if not rank or at in found.positions.values() or (header.is_uncertainty and header.keys[0] != column.keys[0]):
             continue
         # Brackets are dropped only if they do not make the header another column's, as in `d11B (borate)`.
-        if not (rank[1] and any(header.keys[1] in other.keys for other in schema.columns)):
+        if not (rank[1] and any(header.keys[1] in other.keys for other in schema.columns if other != column)):
             ranks[at] = rank
     _choose(column, ranks, headers, found)
 
@@ -156,6 +159,33 @@ def _take_beside_error(column: Column, schema: Schema, headers: Sequence[Header]
     _choose(column, {at: (0,) for at in sorted(unknown) if headers[at].keys[3] not in describing}, headers, found)
 
 
+def _original(header: Header) -> str:
+    """A header without the number that marks a repeat, here or in pandas."""
+    return re.sub(r" \(\d+\)$|(?<=\D)\.\d+$", "", header.text) if header.text[:5].upper() != "GDGT." else header.text
+
+
+def _mind_repeats(schema: Schema, headers: Sequence[Header], settled: set[str], found: Match) -> None:
+    """Ask which of two blocks side by side is meant, and otherwise say which repeated headers were not read."""
+    unread = {_original(one): one for at, one in enumerate(headers) if at not in found.positions.values()}
+    twins = {
+        name: (headers[at].text, twin.text)
+        for name, at in found.positions.items()
+        if (twin := unread.get(_original(headers[at]))) and twin.text != headers[at].text
+        if not schema[name].error_of and not schema[name].text
+    }
+    if "age" in twins and len(twins) > 1:
+        chosen = Header(next((twins[name][0] for name in twins if name in settled), ""))
+        block = chosen.text.removeprefix(_original(chosen))
+        advice = " ".join(f'--column "{name}={_original(Header(two[0]))}{block}"' for name, two in twins.items())
+        doubt = (
+            f"{twins['age'][0]!r} and other headers come twice, as in blocks side by side; "
+            f"put the blocks one under the other, or choose one with {advice}"
+        )
+        found.doubts |= dict.fromkeys(twins.keys() - settled, doubt)
+    if twins:
+        found.notes.append(f"Repeated headers that were not read: {', '.join(repr(two[1]) for two in twins.values())}.")
+
+
 def _take_error(column: Column, schema: Schema, headers: Sequence[Header], found: Match) -> None:
     literal = [key(name) for name in (column.name, _two_sigma_name(column.name), *column.spellings)]
     errors = [at for at, header in enumerate(headers) if header.is_uncertainty]
@@ -166,11 +196,14 @@ def _take_error(column: Column, schema: Schema, headers: Sequence[Header], found
         owned = _owner(headers, at, schema, found) == found.positions.get(column.error_of or "", -1)
         named = bool({header.keys[0], header.keys[2]} & set(literal)) and (at not in bare or len(bare) == 1)
         if owned or named:
-            ranks[at] = (header.sigmas is None, not named, not owned, header.sigmas != 1)
+            relative = "%" in header.text or bool(RELATIVE.search(words(header.text)))
+            ranks[at] = (header.sigmas is None, not named, not owned, relative, header.sigmas != 1)
     _choose(column, dict(sorted(ranks.items())), headers, found)
     if ranks:
         header = headers[found.positions[column.name]]
-        if header.sigmas:
+        # In `σ (2)` the number may be a width, unless it only tells this header from an earlier `σ`.
+        numbered = header.text.endswith(("(2)", "(3)")) and all(one.text != _original(header) for one in headers)
+        if header.sigmas and not (numbered and header.sigmas == 1):
             found.sigmas[column.name] = header.sigmas
         else:
             found.doubts[column.name] = (
@@ -198,6 +231,7 @@ def match(schema: Schema, headers: Sequence[Header], named: Mapping[str, str]) -
     # The shortest name, `sd`, goes first, so that a lone bare error column is the value's wherever it stands.
     for column in sorted((column for column in wanted if column.error_of), key=lambda column: len(column.name)):
         _take_error(column, schema, headers, found)
+    _mind_repeats(schema, headers, settled, found)
     groups = [(column.name,) for column in schema.columns if column.required] + list(schema.one_of)
     found.missing += [" or ".join(group) for group in groups if not set(group) & set(found.positions)]
     return found

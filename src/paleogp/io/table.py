@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,9 +15,10 @@ from numpy.typing import NDArray
 
 from paleogp.arrays import Bools, Floats, Ints
 from paleogp.errors import InputError
-from paleogp.io.cells import Measured, as_text, cell_text, measure, truth, typed
+from paleogp.io.cells import Measured, as_text, cell_text, matches, measure, truth, typed
 from paleogp.io.headers import Header, words
 from paleogp.io.schema import Match, Schema, locate
+from paleogp.io.units import Scale, error_scale, unit_of, value_scale
 from paleogp.options.base import YEARS
 
 _NAMING = re.compile(r"(?:.* )?(?:sample|id|name|label|code|site|hole|core|section|sampleid|no)")
@@ -53,6 +55,8 @@ class Table:
     given_age_unit: str | None = None
     remarks: tuple[str, ...] = ()
     """What was skipped or left out."""
+    rows_read: int = 0
+    """How many rows there were before any was left out."""
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -88,9 +92,16 @@ class Table:
             sigmas = self.match.sigmas.get(name)
             detail = f" as {sigmas:g}σ" if sigmas else f" in {self.age_unit}" if name == "age" and self.age_unit else ""
             if name not in self.match.doubts:
+                with suppress(InputError):  # Raised when the job reads the column, if it does.
+                    detail += self._scale(name, bool(self._percent(name).any())).note
                 taken.setdefault(at, f"{name} = {self.headers[at].text!r}{detail}")
-        read = f"Read {len(self):,} row{'s' * (len(self) != 1)} of {self.source.name}: {', '.join(taken.values())}."
-        return [read, *self.match.notes, *self.remarks]
+        count = self.rows_read or len(self)
+        read = f"Read {count:,} row{'s' * (count != 1)} of {self.source.name}: {', '.join(taken.values())}."
+        under: dict[str, list[str]] = {}
+        for header in self.headers:
+            under.setdefault(" ".join(header.under), []).append(header.text)
+        units = "; ".join(f"{text} for {', '.join(names)}" for text, names in under.items() if text)
+        return [read, *self.match.notes, *self.remarks, *([f"Under the headers: {units}."] if units else [])]
 
     def header(self, name: str) -> str:
         """The header of a column, as the user wrote it."""
@@ -118,9 +129,44 @@ class Table:
     def measured(self, name: str) -> Measured:
         """A column of measurements, for jobs that give a bad row a status. Uncertainties come as 1σ."""
         read = measure(self._column(name))
-        if name in self and self.match.sigmas.get(name, 1) * self._unit_ratio(name) != 1:
-            read = replace(read, values=read.values / (self.match.sigmas.get(name, 1) * self._unit_ratio(name)))
-        return read
+        if name not in self:
+            return read
+        values, percent = read.values, self._percent(name)
+        for rows, in_percent in ((~percent, False), (percent, True)):
+            if rows.any() and (scale := self._scale(name, in_percent)) != Scale():
+                scaled = (read.values - scale.zero) * scale.factor
+                if scale.relative:
+                    scaled *= np.abs(self.measured(self.schema[name].error_of or "").values) * self._unit_ratio(name)
+                values = np.where(rows, scaled, values)
+        divisor = self.match.sigmas.get(name, 1) * self._unit_ratio(name)
+        return replace(read, values=values if divisor == 1 else values / divisor)
+
+    def _percent(self, name: str, of_value: bool = False) -> Bools:
+        """Which cells of an error column, or of its value's, end in %."""
+        owner = self.schema[name].error_of
+        at = self.match.positions.get(owner if of_value else name) if owner else None
+        if at is None or self.cells.iloc[:, at].dtype.kind in "fiub":
+            return np.zeros(len(self), bool)
+        return matches(as_text(self.cells.iloc[:, at]), r".*\d ?%\s*")
+
+    def _scale(self, name: str, in_percent: bool) -> Scale:
+        column, header = self.schema[name], self.headers[self.match.positions[name]]
+        try:
+            if column.error_of is None:
+                return value_scale(column.unit and unit_of(header), column.unit, name)
+            owner = self.schema[column.error_of]
+            at = None if owner.text else self.match.positions.get(owner.name)
+            value = Header(owner.name) if at is None else self.headers[at]
+            scale = error_scale(header, value, owner.unit, name, (in_percent, bool(self._percent(name, True).any())))
+            if scale.relative and at is None:
+                raise InputError("this error is relative, but has no column of values; give it in their unit")
+        except InputError as error:
+            raise self.error(str(error), name=name) from None
+        return scale
+
+    def cell(self, index: int, name: str) -> str:
+        """One cell as the user wrote it, blank if the table has no such column."""
+        return cell_text(self.cells.iat[index, self.match.positions[name]]).strip() if name in self else ""
 
     def _unit_ratio(self, name: str) -> float:
         """`age_sd` and `age_end` may be in another unit than `age`."""
@@ -159,8 +205,14 @@ class Table:
             raise self.error(f"the header says {stated} but --age-unit says {self.given_age_unit}", name="age")
         return stated or self.given_age_unit
 
+    def refuse_dates(self) -> None:
+        """Raise an error if the ages are dates, for a job that needs times before the present."""
+        if "age" in self and self.headers[self.match.positions["age"]].counts_forward:
+            raise self.error("these are calendar dates; give years before 1950, headed age (yr BP)", name="age")
+
     def need_age_unit(self) -> str:
-        """The age unit, for a job whose answer depends on it."""
+        """The age unit, for a job whose answer depends on the time before the present."""
+        self.refuse_dates()
         if self.age_unit is None:
             raise self.error("the header gives no unit; add --age-unit yr, ka or Ma", name="age")
         return self.age_unit
