@@ -113,10 +113,24 @@ def test_each_row_that_cannot_be_computed_says_why():
     assert table.filter(regex="^ph").iloc[1:-1].isna().all(axis=None)
 
 
-def test_a_table_with_no_usable_row_still_saves(tmp_path):
-    result = estimate_ph(rows({"species": "N. pachyderma"}), draws=100)
-    result.save(*(tmp_path / f"a.{suffix}" for suffix in ("html", "xlsx", "nc")))
-    assert "0 of 1 samples" in (tmp_path / "a.html").read_text(encoding="utf-8")
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"d11b": "20.6 ± 0.2"}, r"row 1, column 'd11b' \('20.6 ± 0.2'\): text.*a column of its own"),
+        ({"species": "N. pachyderma"}, "column 'species'.*N. pachyderma.*--species"),
+        ({"temperature": None}, r"column 'temperature' \(blank\)"),
+        ({"age (Ma)": 80}, "column 'age.*age unit"),
+        ({"d11b": 14}, "row 1: no pH"),
+    ],
+)
+def test_a_table_with_no_usable_row_is_refused_with_its_first_cause(change, message):
+    with pytest.raises(InputError, match=message):
+        estimate_ph(rows(change, change), **QUICK)
+
+
+def test_the_summary_names_the_first_invalid_cell():
+    summary = estimate_ph(rows({}, {"temperature": "27*"}), **QUICK).summary()
+    assert "The first invalid cell is in row 2, column 'temperature' ('27*')." in summary
 
 
 def test_flags_and_impossible_draws():

@@ -37,6 +37,7 @@ FLAGS = {
     "assumed_error": "no δ11B error given, so it was assumed",
     "repeated": "the same measurement is in another row",
     "excluded": "marked in the exclude column; --where exclude=0 leaves these out",
+    "weak_curve": "the curve that the sample takes rests on extrapolation or on minima at its age",
     "impossible_draws": "over 2.5% of the draws have no pH or CO2, so the interval is of the rest",
 }
 CAPTIONS = {

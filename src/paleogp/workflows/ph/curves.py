@@ -1,6 +1,9 @@
 """The seawater and temperature curves that `ph` is given, with their ages in Ma."""
 
 import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +12,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from paleogp.arrays import Bools, Floats
 from paleogp.boron.ensemble import resampled
 from paleogp.boron.histories import rae_seawater
 from paleogp.curve.draws import Draws
 from paleogp.errors import InputError
+from paleogp.io.gdgt_columns import SITE
+from paleogp.io.headers import Header, key, words
 from paleogp.io.read import read_table
 from paleogp.io.schema import AGE, Column, Schema
-from paleogp.io.table import Source
+from paleogp.io.table import Source, Table
+from paleogp.io.units import Scale, unit_of, value_scale
 from paleogp.options.base import YEARS, TableOptions, spell
 from paleogp.options.ph import PhOptions
 from paleogp.report.boron_text import READINGS
@@ -24,7 +31,17 @@ from paleogp.workflows.seawater import shipped_seawater
 
 SEAWATER_RANGE = (20.0, 60.0)
 SEAWATER_HEADERS = ("d11b seawater", "seawater d11b", "sw d11b")
-TEMPERATURE_HEADERS = ("temperature c", "temp", "temp c", "sst", "sst c", "sea surface temperature", "t", "t c")
+TEMPERATURE_HEADERS = (
+    *("temperature c", "temp", "temp c", "sst", "sst c", "sea surface temperature", "t", "t c"),
+    *(f"{name} {unit}" for name in ("temperature", "temp", "sst") for unit in "fk"),
+)
+_UNITS = {"seawater": "‰", "temperature": "°C"}
+_QUANTITIES = {
+    "seawater": ("d11b_sw", r"11 ?b|^(?:sw|seawater)$"),
+    "temperature": ("temperature", r"temp|sst|bwt|\bt\b"),
+}
+_UNNAMED = ("value", "y", "constraint", "mean", "q50")
+_PLAIN_ROWS = {"on": ("", "value"), "kind": ("", "normal", "gaussian")}
 _SPELLINGS = {"seawater": ("d11b sw", *SEAWATER_HEADERS, "d11b"), "temperature": ("temperature", *TEMPERATURE_HEADERS)}
 
 
@@ -36,6 +53,15 @@ class Given:
     curve: Draws | None = None
     constant: tuple[float, float] = (np.nan, 0.0)
     sources: tuple[Source, ...] = ()
+    marked: Sequence[tuple[float, float]] = ()
+    """The stretches, in Ma, where the curve rests on extrapolation or on minima."""
+
+    def marks(self, age: Floats) -> Bools:
+        """Which ages are on those stretches."""
+        found = np.zeros(len(age), bool)
+        for start, end in self.marked:
+            found |= (age >= start - 1e-12) & (age <= end + 1e-12)
+        return found
 
 
 def reading(name: str) -> Draws:
@@ -85,29 +111,71 @@ def _given_curve(choice: Any, option: str, options: PhOptions) -> Given:
             )
         choice = load(choice) if Path(choice).suffix.lower() == ".nc" else Path(choice)
     if isinstance(choice, Path | pd.DataFrame):
-        curve, unit, source = _tabulated(choice, option, options)
-        sources = (source,)
+        table = _curve_table(choice, option, options)
+        curve, unit, sources = _tabulated(table, option, options), table.age_unit, (table.source,)
+        marked = _marked_rows(table)
     elif isinstance(getattr(choice, "curve", choice), Draws):
         curve, unit = getattr(choice, "curve", choice), getattr(choice, "age_unit", None)
+        marked = [(start, end) for start, end, _ in getattr(getattr(choice, "context", None), "marked", ())]
+        curve = _as_quantity(curve, getattr(getattr(choice, "record", None), "quantity", "Value"), option, name)
     else:
         raise InputError(f"--{option}: {name} is not the draws of one curve")
     unit = unit or options.curve_age_unit
     if unit is None:
-        raise InputError(
-            f"--{option}: the ages of {name} have no unit; add --curve-age-unit yr, ka or Ma, "
-            "or make the curve with --age-unit"
-        )
-    return Given(name, replace(curve, age=curve.age * YEARS[unit] / YEARS["Ma"]), sources=sources)
+        raise InputError(f"--{option}: the ages of {name} have no unit; add --curve-age-unit yr, ka or Ma")
+    marked = [(start * YEARS[unit] / YEARS["Ma"], end * YEARS[unit] / YEARS["Ma"]) for start, end in marked]
+    return Given(name, replace(curve, age=curve.age * YEARS[unit] / YEARS["Ma"]), sources=sources, marked=marked)
 
 
-def _tabulated(source: Path | pd.DataFrame, option: str, options: PhOptions) -> tuple[Draws, str | None, Source]:
-    """A table as a curve. Its errors, if any, move the whole curve together: a table cannot say more."""
-    value = Column("value", (*_SPELLINGS[option], "mean", "q50"), required=True)
-    schema = Schema((replace(AGE, required=True), value, Column("sd", error_of="value")))
+def quantity_scale(quantity: str, option: str) -> Scale:
+    """What brings a fitted curve to °C or ‰, unless the header of its values names something else."""
+    header, (wanted, pattern) = Header(quantity), _QUANTITIES[option]
+    unit = unit_of(header)
+    if key(header.bare) in _UNNAMED or re.search(pattern, words(quantity)) or unit == "°C":
+        with suppress(InputError):
+            return value_scale(unit, _UNITS[option], wanted)
+    raise InputError(f"a curve of {quantity!r}; give one fitted to a column headed {wanted} ({_UNITS[option]})")
+
+
+def _as_quantity(curve: Draws, quantity: str, option: str, name: str) -> Draws:
+    try:
+        scale = quantity_scale(quantity, option)
+    except InputError as error:
+        raise InputError(f"--{option}: {name} is {error}") from None
+    return curve if scale == Scale() else replace(curve, values=(curve.values - scale.zero) * scale.factor)
+
+
+def _curve_table(source: Path | pd.DataFrame, option: str, options: PhOptions) -> Table:
+    """A table whose rows are plain values of one curve."""
+    value = Column("value", (*_SPELLINGS[option], "mean", "q50"), required=True, unit=_UNITS[option])
+    texts = (Column(name, text=True) for name in (*_PLAIN_ROWS, "group", "rests_on"))
+    schema = Schema((replace(AGE, required=True), value, Column("sd", error_of="value"), SITE, *texts))
     table = read_table(source, schema, TableOptions(encoding=options.encoding)).without_excluded()
+    table.refuse_dates()
+    remedy = "fit the table with paleogp curve first, and give its .nc file"
+    for name, plain in _PLAIN_ROWS.items():
+        other = ~np.isin(np.char.lower(table.text(name).astype(str)), plain)
+        table.refuse(other, f"{table.cell(int(other.argmax()), name)!r} is not a plain value; {remedy}", name)
+    for name in ("site", "group"):
+        if len(records := sorted(set(table.text(name)) - {""})) > 1:
+            cause = f"{records[0]!r} and {records[1]!r} are different records, and not one curve"
+            raise table.error(f"{cause}; keep one, or {remedy}", name=name)
+    return table
+
+
+def _marked_rows(table: Table) -> list[tuple[float, float]]:
+    """The stretches that the `rests_on` column of a saved curve marks."""
+    order = np.argsort(age := table.numbers("age"))
+    edges = np.flatnonzero(np.diff(np.r_[False, table.text("rests_on")[order] != "", False]))
+    return list(zip(age[order][edges[::2]], age[order][edges[1::2] - 1], strict=True))
+
+
+def _tabulated(table: Table, option: str, options: PhOptions) -> Draws:
+    """A table as a curve. Its errors, if any, move the whole curve together: a table cannot say more."""
     if "sd" in table.match.doubts:
         raise table.error("the header does not say whether this is 1σ or 2σ; rename it sd or 2sd", name="sd")
-    age, values, sd = table.numbers("age"), table.numbers("value"), np.nan_to_num(table.numbers("sd"))
+    age, values = table.numbers("age"), table.numbers("value")
+    sd = np.nan_to_num(table.numbers("sd"), nan=options.temperature_sd if option == "temperature" else 0.0)
     table.refuse(np.isnan(age + values), "a curve needs an age and a value in every row")
     table.refuse(sd < 0, "a standard deviation cannot be negative", "sd")
     table.refuse(pd.Index(age).duplicated(), "this age comes twice; fit such data with paleogp curve first", "age")
@@ -116,4 +184,4 @@ def _tabulated(source: Path | pd.DataFrame, option: str, options: PhOptions) -> 
     order = np.argsort(age)
     count = min(options.draws, max(20_000_000 // len(age), 100)) if sd.any() else 1
     levels = np.random.default_rng([options.seed, 3, len(option)]).permutation((np.arange(count) + 0.5) / count)
-    return Draws(age[order], values[order] + np.outer(ndtri(levels), sd[order])), table.age_unit, table.source
+    return Draws(age[order], values[order] + np.outer(ndtri(levels), sd[order]))

@@ -13,17 +13,29 @@ from paleogp.arrays import Bools, Floats, Ints
 from paleogp.boron.constants import RANGES
 from paleogp.boron.ensemble import Ensemble, State, possible_quantiles
 from paleogp.curve.draws import Draws
+from paleogp.errors import InputError
 from paleogp.io.atomic import expected
 from paleogp.io.read import TableSource, read_table
 from paleogp.io.record import Run
+from paleogp.io.table import Table
 from paleogp.io.workbook import expect_sheet
 from paleogp.options.ph import PhOptions
-from paleogp.report.boron_text import LEVELS, QUANTITIES, describe_inputs
+from paleogp.report.boron_text import LEVELS, QUANTITIES, STATUSES, describe_inputs
 from paleogp.workflows.ph.curves import given_seawater, given_temperature
 from paleogp.workflows.ph.result import PhResult, Places, check_draws_fit
-from paleogp.workflows.ph.samples import SCHEMA, Texts, prepare
+from paleogp.workflows.ph.samples import SCHEMA, Prepared, Texts, prepare
 
 _IMPOSSIBLE_FLAG = 0.025
+_REMEDIES = {
+    "missing": "fill it in",
+    "invalid": "write one number in each cell, with its error in a column of its own",
+    "unknown_species": 'give one with --species "NAME=CALIBRATION"',
+    "unknown_calibration": "correct it, or give a slope and an intercept",
+    "outside_curve": "no sample lies within the curves' ages, so check each grid and age unit",
+    "out_of_range": "check the value and its unit",
+    "no_ph": "check δ11B, its calibration and --seawater",
+    "no_co2": "check the second parameter and co2_offset",
+}
 
 
 def estimate_ph(table: TableSource, **options: Any) -> PhResult:
@@ -32,7 +44,11 @@ def estimate_ph(table: TableSource, **options: Any) -> PhResult:
     `seawater` and `temperature` also take the result of `fit_curve`. The result has the joint draws of all the
     samples, and `change` compares any two.
     """
-    chosen = PhOptions.parse(options)
+    return compute_ph(table, PhOptions.parse(options))
+
+
+def compute_ph(table: TableSource, chosen: PhOptions, trial: bool = False) -> PhResult:
+    """The work of `estimate_ph`. In a `trial` the curves are stand-ins, under which no row need have a pH."""
     samples = read_table(table, SCHEMA, chosen)
     unit = samples.need_age_unit()
     expect_sheet(len(samples), samples.cells.shape[1] + 32)
@@ -55,6 +71,14 @@ def estimate_ph(table: TableSource, **options: Any) -> PhResult:
     status[complete & np.isnan(central.xco2)] = "no_co2"
     status[complete & np.isnan(central.ph)] = "no_ph"
     answered = complete & ~np.isnan(central.ph)
+    if not (complete if trial else answered).any():
+        first = str(status[0])
+        alike = first != "outside_curve" or (status == first).all()
+        remedy = _REMEDIES[first] if alike else "check each grid and age unit"
+        raise InputError(
+            f"{samples.source.name}, {_place(samples, prepared, 0)}: {STATUSES[first]}, "
+            f"and no other row can be computed; {remedy}"
+        )
 
     added: dict[str, Any] = {
         name: np.where(complete, getattr(central, name), np.nan) for name in ("d11b_borate", "d11b_sw", *QUANTITIES)
@@ -70,8 +94,20 @@ def estimate_ph(table: TableSource, **options: Any) -> PhResult:
     curves = {"seawater": seawater.name} | ({"temperature": temperature.name} if temperature.curve else {})
     unknown = sorted(set(samples.text("species")[status == "unknown_species"]))
     about = describe_inputs(prepared.samples, complete, curves, chosen, unknown)
+    if (invalid := status == "invalid").any():
+        line = f"The first invalid cell is in {_place(samples, prepared, int(invalid.argmax()))}."
+        about = replace(about, lines=[line, *about.lines])
     draws_of = partial(_draws_of, ensemble, complete)
     return PhResult(samples, added, replace(run, options=run.options | curves), places, about, draws_of, pairs)
+
+
+def _place(samples: Table, prepared: Prepared, index: int) -> str:
+    """The row at `index`, and the cell that gave it its status."""
+    name, row = prepared.blamed[index], f"row {samples.rows[index]}"
+    if name not in samples:
+        return row
+    cell = samples.cell(index, name)
+    return f"{row}, column {samples.header(name)!r} ({repr(cell[:40]) if cell else 'blank'})"
 
 
 def _under_readings(ensemble: Ensemble, readings: Mapping[str, Draws], usable: Bools) -> dict[str, Floats]:

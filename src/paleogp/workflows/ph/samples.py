@@ -21,18 +21,19 @@ from paleogp.options.ph import PLAUSIBLE, PhOptions
 from paleogp.workflows.ph.curves import SEAWATER_HEADERS, SEAWATER_RANGE, TEMPERATURE_HEADERS, Given
 
 _SHELL = ("c", "cc", " calcite", " carbonate", " carb", " foram", " shell", " measured", " of marine carbonate")
+_ARAGONITE = tuple(f"{name} {mineral}" for name in ("omega", "ω") for mineral in ("aragonite", "arag", "ar"))
 _MEASURED = (
     replace(AGE, required=True),
-    Column("d11b", tuple(f"d11b{suffix}" for suffix in _SHELL)),
-    Column("d11b_borate", ("borate d11b", "d11b4", "d11b boh4", "borate")),
-    Column("temperature", TEMPERATURE_HEADERS),
-    Column("salinity", ("sal", "sss")),
-    Column("d11b_sw", SEAWATER_HEADERS),
-    Column("mg", ("mg sw", "seawater mg", "magnesium seawater", "magnesium")),
-    Column("ca", ("ca sw", "seawater ca", "calcium seawater", "calcium")),
-    Column("alkalinity", ("total alkalinity", "alk", "ta")),
-    Column("dic", ("dissolved inorganic carbon",)),
-    Column("omega", ("omega calcite", "ω", "ω calcite", "saturation state")),
+    Column("d11b", tuple(f"d11b{suffix}" for suffix in _SHELL), unit="‰"),
+    Column("d11b_borate", ("borate d11b", "d11b4", "d11b boh4", "borate"), unit="‰"),
+    Column("temperature", TEMPERATURE_HEADERS, unit="°C"),
+    Column("salinity", ("sal", "sss", "s"), unit="psu"),
+    Column("d11b_sw", SEAWATER_HEADERS, unit="‰"),
+    Column("mg", ("mg sw", "seawater mg", "magnesium seawater", "magnesium"), unit="mmol/kg"),
+    Column("ca", ("ca sw", "seawater ca", "calcium seawater", "calcium"), unit="mmol/kg"),
+    Column("alkalinity", ("total alkalinity", "alk", "ta"), unit="µmol/kg"),
+    Column("dic", ("dissolved inorganic carbon",), unit="µmol/kg"),
+    Column("omega", ("omega calcite", "ω", "ω calcite", "saturation state", *_ARAGONITE), unit="calcite"),
 )
 SCHEMA = Schema(
     (
@@ -44,8 +45,8 @@ SCHEMA = Schema(
         Column("calibration", text=True),
         Column("slope", ("calibration slope", "calibration gradient")),
         Column("intercept", ("calibration intercept",)),
-        Column("habitat_depth", ("calcification depth",)),
-        Column("co2_offset", ("disequilibrium",)),
+        Column("habitat_depth", ("calcification depth", "habitat depth km", "calcification depth km"), unit="m"),
+        Column("co2_offset", ("disequilibrium",), unit="ppm"),
         LABEL,
         SITE,
     ),
@@ -64,6 +65,8 @@ class Prepared:
     samples: Samples
     status: Texts
     flags: dict[str, Bools]
+    blamed: Texts
+    """The column that gave each row its status, where one did."""
 
 
 class _Columns:
@@ -72,26 +75,30 @@ class _Columns:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.status = np.full(len(table), "ok", object)
+        self.blamed = np.full(len(table), "", object)
 
-    def mark(self, rows: Bools, status: str) -> None:
-        self.status[rows & (self.status == "ok")] = status
+    def mark(self, rows: Bools, status: str, name: str) -> None:
+        rows = rows & (self.status == "ok")
+        self.status[rows], self.blamed[rows] = status, name
 
     def read(self, name: str, default: Floats | float = np.nan) -> Floats:
         read = self.table.measured(name)
-        self.mark(read.bad | read.below | ((read.values < 0) & name.endswith("_sd")), "invalid")
+        self.mark(read.bad | read.below | ((read.values < 0) & name.endswith("_sd")), "invalid", name)
         return np.where(np.isnan(read.values), default, read.values)
 
-    def within(self, values: Floats, ends: tuple[float, float], status: str = "out_of_range") -> None:
-        self.mark((values < ends[0]) | (values > ends[1]), status)
+    def within(self, values: Floats, ends: tuple[float, float], name: str, status: str = "out_of_range") -> None:
+        self.mark((values < ends[0]) | (values > ends[1]), status, name)
 
-    def covered(self, values: Floats, given: Given, age: Floats) -> None:
+    def covered(self, values: Floats, given: Given, age: Floats, name: str) -> None:
         """Rows that have no value of their own need the curve to reach their age."""
         if given.curve is None:
-            self.mark(np.isnan(values), "missing")
+            self.mark(np.isnan(values), "missing", name)
         else:
             slack = 1e-9 * np.ptp(given.curve.age)
             ends = min(given.curve.age[0] - slack, _AFTER_1950 if given.curve.age[0] == 0 else np.inf)
-            self.within(np.where(np.isnan(values), age, np.nan), (ends, given.curve.age[-1] + slack), "outside_curve")
+            self.within(
+                np.where(np.isnan(values), age, np.nan), (ends, given.curve.age[-1] + slack), "age", "outside_curve"
+            )
 
 
 def _calibrations(columns: _Columns, shell: Bools, options: PhOptions) -> tuple[Texts, Floats, Floats]:
@@ -115,9 +122,9 @@ def _calibrations(columns: _Columns, shell: Bools, options: PhOptions) -> tuple[
     slope, intercept = columns.read("slope"), columns.read("intercept")
     own = ~np.isnan(slope + intercept)
     names[own] = [f"{m:g},{c:g}" for m, c in zip(slope[own], intercept[own], strict=True)]
-    columns.mark(shell & ((slope <= 0) | (np.isnan(slope) != np.isnan(intercept))), "invalid")
-    columns.mark(shell & (names == "") & (named != ""), "unknown_calibration")
-    columns.mark(shell & (names == ""), "unknown_species")
+    columns.mark(shell & ((slope <= 0) | (np.isnan(slope) != np.isnan(intercept))), "invalid", "slope")
+    columns.mark(shell & (names == "") & (named != ""), "unknown_calibration", "calibration")
+    columns.mark(shell & (names == ""), "unknown_species", "species")
     slope, intercept = np.where(own, slope, slopes.astype(float)), np.where(own, intercept, intercepts.astype(float))
     return np.where(shell, names, ""), np.where(shell, slope, 1.0), np.where(shell, intercept, 0.0)
 
@@ -132,7 +139,7 @@ def _measurements(columns: _Columns, options: PhOptions) -> tuple[Uncertain, Boo
     sd = np.where(shell, columns.read("d11b_sd"), columns.read("d11b_borate_sd", columns.read("d11b_sd")))
     usual = np.median(sd[sd > 0]) if (sd > 0).any() else ASSUMED_D11B_SD
     value, blank = np.where(shell, d11b, borate), np.isnan(sd)
-    columns.mark(np.isnan(value), "missing")
+    columns.mark(np.isnan(value), "missing", "d11b" if "d11b" in table else "d11b_borate")
     sd[blank] = usual if options.d11b_sd is None else options.d11b_sd
     return Uncertain(value, sd), shell, blank & (options.d11b_sd is None)
 
@@ -152,7 +159,7 @@ def _second_parameter(columns: _Columns, age: Floats, options: PhOptions) -> tup
     sds = np.choose(parameter, [columns.read(f"{name}_sd") for name in PARAMETERS])
     sds = np.where(np.isnan(sds) & (parameter == default), np.nan if sd is None else sd, sds)
     for index, name in enumerate(PARAMETERS):
-        columns.within(np.where(parameter == index, values, np.nan), PLAUSIBLE[name])
+        columns.within(np.where(parameter == index, values, np.nan), PLAUSIBLE[name], name)
     width = np.where(
         parameter == PARAMETERS.index("omega"), histories.OMEGA_HALF_WIDTH, histories.alkalinity_half_width(age)
     )
@@ -163,7 +170,7 @@ def _second_parameter(columns: _Columns, age: Floats, options: PhOptions) -> tup
 def _ions(columns: _Columns, age: Floats, options: PhOptions) -> tuple[Uncertain, Uncertain]:
     own_mg, own_ca = columns.read("mg"), columns.read("ca")
     columns.within(
-        np.where(np.isnan(own_mg + own_ca), age, np.nan), (_AFTER_1950, histories.ION_AGES[-1]), "outside_curve"
+        np.where(np.isnan(own_mg + own_ca), age, np.nan), (_AFTER_1950, histories.ION_AGES[-1]), "age", "outside_curve"
     )
     mg, mg_sd = histories.magnesium(age, options.mg_sd)
     ca, below, above = histories.calcium(age)
@@ -190,14 +197,14 @@ def prepare(table: Table, seawater: Given, temperature: Given, options: PhOption
     columns, to_ma = _Columns(table), YEARS[table.need_age_unit()] / YEARS["Ma"]
     age = Uncertain(columns.read("age") * to_ma, columns.read("age_sd", 0.0) * to_ma)
     d11b, shell, assumed = _measurements(columns, options)
-    columns.mark(np.isnan(age.value), "missing")
+    columns.mark(np.isnan(age.value), "missing", "age")
     calibration, slope, intercept = _calibrations(columns, shell, options)
     warmth = Uncertain(columns.read("temperature"), columns.read("temperature_sd", options.temperature_sd))
     own_seawater = ~np.isnan(columns.read("d11b_sw"))
     sea_sd = columns.read("d11b_sw_sd", np.where(own_seawater, 0.0, seawater.constant[1]))
     sea = Uncertain(columns.read("d11b_sw", seawater.constant[0]), sea_sd)
-    columns.covered(warmth.value, temperature, age.value)
-    columns.covered(sea.value, seawater, age.value)
+    columns.covered(warmth.value, temperature, age.value, "temperature")
+    columns.covered(sea.value, seawater, age.value, "d11b_sw")
     if options.salinity:
         value, sd = options.salinity
         salinity = Uncertain(np.full(len(table), value), np.full(len(table), SALINITY_SD if sd is None else sd))
@@ -206,9 +213,10 @@ def prepare(table: Table, seawater: Given, temperature: Given, options: PhOption
     mg, ca = _ions(columns, age.value, options)
     second, parameter = _second_parameter(columns, age.value, options)
     depth, offset = columns.read("habitat_depth", 0.0), columns.read("co2_offset", 0.0)
-    for values, ends in zip((warmth.value, salinity.value, mg.value, ca.value, depth), RANGES.values(), strict=True):
-        columns.within(values, ends)
-    columns.within(sea.value, SEAWATER_RANGE)
+    ranged = {"temperature": warmth.value, "salinity": salinity.value, "mg": mg.value, "ca": ca.value}
+    for (name, values), ends in zip((ranged | {"habitat_depth": depth}).items(), RANGES.values(), strict=True):
+        columns.within(values, ends, name)
+    columns.within(sea.value, SEAWATER_RANGE, "d11b_sw")
     line = Uncertain(slope, options.slope_sd * shell), Uncertain(intercept, options.calibration_sd * shell)
     samples = Samples(
         age, d11b, *line, list(calibration), sea, warmth, salinity, mg, ca, second, parameter, depth, offset
@@ -219,5 +227,7 @@ def prepare(table: Table, seawater: Given, temperature: Given, options: PhOption
         "assumed_error": assumed & ~np.isnan(d11b.value),
         "repeated": _repeated(table, d11b.value, age.value),
         "excluded": table.excluded(),
+        "weak_curve": (temperature.marks(age.value) & np.isnan(warmth.value))
+        | (seawater.marks(age.value) & np.isnan(sea.value)),
     }
-    return Prepared(samples, columns.status, flags)
+    return Prepared(samples, columns.status, flags, columns.blamed)

@@ -29,6 +29,8 @@ from paleogp.workflows.curve.answers import Questions
 from paleogp.workflows.curve.gdgt import read_core
 from paleogp.workflows.curve.job import chosen_grid
 from paleogp.workflows.curve.record import Record, read_record
+from paleogp.workflows.ph.curves import quantity_scale
+from paleogp.workflows.ph.job import compute_ph
 from paleogp.workflows.ph.result import PhResult, check_draws_fit
 from paleogp.workflows.result import FORMATS
 
@@ -144,6 +146,10 @@ def _try_curve(section: str, step: Step) -> SimpleNamespace:
         ages = chosen_grid(record, options)
     if unit is None:
         raise InputError(f"{step.table}: the ages have no unit; add --age-unit with yr, ka or Ma")
+    try:
+        quantity_scale(record.quantity, section)
+    except InputError as error:
+        raise InputError(f"{step.table}: this gives {error}") from None
     trial = Questions()
     trial.curve, trial.ess = Draws(ages[[0, -1]], np.full((1, 2), _STAND_INS[section])), np.ones(1)
     for name, numbers in options.questions():
@@ -156,10 +162,8 @@ def _try_curve(section: str, step: Step) -> SimpleNamespace:
 
 def _try_ph(step: Step, curves: dict[str, Any]) -> PhResult:
     """A few draws on the flat curves meet every check of the real run."""
-    trial = paleogp.estimate_ph(step.table, **step.options | curves | {"draws": 100})
+    trial = compute_ph(step.table, PhOptions.parse(step.options | curves | {"draws": 100}), trial=True)
     check_draws_fit(len(trial.added), step.options["draws"])
-    if (trial.added["status"] == "outside_curve").all():
-        raise InputError(f"{step.table}: no sample lies within the curves' ages; check each grid and age unit")
     return trial
 
 
