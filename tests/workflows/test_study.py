@@ -108,6 +108,20 @@ def test_no_output_replaces_an_input(study):
         paleogp.run_study(study, check=True)
 
 
+def test_files_of_a_dropped_section_are_named_and_kept(study):
+    study.write_text("draws = 200\n[ph]\ntable = 'data/boron.csv'\ntemperature = 'data/warmth.csv'\nseawater = 39\n")
+    (old := study.parent / "my-results" / "seawater.csv").parent.mkdir()
+    old.write_text("old")
+    assert paleogp.run_study(study).summary()[-1].endswith("left as they were: seawater.csv.")
+    assert old.read_text() == "old"
+
+
+def test_a_section_of_another_quantity_is_refused_by_the_check(study):
+    (study.parent / "data/sea.csv").write_text("age_Ma,d7Li,sd\n0,31,0.2\n4,30,0.2\n")
+    with pytest.raises(paleogp.InputError, match=r"seawater\.table: .*a curve of 'd7Li'"):
+        paleogp.run_study(study, check=True)
+
+
 def test_check_writes_nothing(study):
     assert run(["run", str(study), "--check"]) == 0
     assert not (study.parent / "my-results").exists()

@@ -91,4 +91,9 @@ def run_study(study: PathLike, **options: Any) -> Any:
     result = compute(plan)
     result.save(plan.output)
     result.lines = [*result.lines, f"Wrote {plan.output / 'report.html'} and the files beside it."]
+    unused = (f"{name}.{form}" for name, forms in SAVED_AS.items() if name not in plan.steps for form in forms)
+    if stale := [name for name in unused if (plan.output / name).exists()]:
+        result.lines += [
+            f"Not from this run, which has no section for them, and left as they were: {', '.join(stale)}."
+        ]
     return result
