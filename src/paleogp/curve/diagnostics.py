@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import gammaincinv, log_ndtr, ndtr, ndtri_exp
 
-from paleogp.arrays import Bools, Floats
+from paleogp.arrays import Bools, Floats, Ints
 from paleogp.curve.draws import Draws
 from paleogp.curve.likelihoods import Mixture, Range
 from paleogp.curve.model import Model
@@ -92,7 +92,7 @@ def check_rows(posterior: Posterior) -> RowChecks:
     medians = {name: Belief(float(np.median(drawn))) for name, drawn in posterior.scales.items()}
     sites, fixed = Sites(model), model.with_prior(replace(model.prior, scales={**model.prior.scales, **medians}))
     x, scatter = posterior.row_values, posterior.row_scatter
-    outlier = np.mean(terms.floor * np.exp(-np.maximum(terms.log_density(x, scatter), -600)), axis=0)
+    outlier = terms.outlier_chances(x, scatter)
 
     choice, blur = sites.settled(x, scatter, np.random.default_rng(0)), _age_blur(model, posterior.curve)
     typical = np.array([[fixed.prior.scales["scatter"].centre]])
@@ -120,7 +120,7 @@ def check_rows(posterior: Posterior) -> RowChecks:
 
     log_density = np.logaddexp(np.log1p(-terms.outlier) + log_density, np.log(terms.floor + 1e-300))
     widening = 1 + precision * variance
-    height = np.log(np.where(precision > 0, precision / (2 * np.pi), 1))
+    height = np.log(np.where(precision > 0, precision / (2 * np.pi), sites.floor**2 + 1e-300))
     stand_in = 0.5 * (height - precision * (value - mean) ** 2 / widening - np.log(widening))
     exact = np.array([row.is_plain for row in model.rows])
     return RowChecks(outlier, mean, np.sqrt(variance), surprise, float((log_density - stand_in)[~exact].sum()))
@@ -135,6 +135,8 @@ def approximate_evidence(posterior: Posterior, checks: RowChecks) -> float | Non
     if model.limit is not None:
         return None
     sites = Sites(model)
+    if not sites.hidden and posterior.kernel_evidence:
+        return posterior.kernel_evidence[str(model.prior.kernel)]
     choice = sites.settled(posterior.row_values, posterior.row_scatter, np.random.default_rng(0))
     choice.variance = choice.variance + _age_blur(model, posterior.curve) * choice.weight
     return explore(model, sites, choice, Request(), rng).log_evidence + checks.log_correction
@@ -152,6 +154,14 @@ def long_runs(ages: Floats, residuals: Floats) -> list[tuple[float, float, int]]
     longest = np.log2(max(len(ages), 1)) + 5
     runs = [(a, b, sign * n) for sign in (1, -1) for a, b, n in stretches(ages[order], sign * residuals[order] > 0)]
     return sorted(run for run in runs if abs(run[2]) >= longest)
+
+
+def lone_spikes(ages: Floats, values: Floats, sds: Floats) -> Ints:
+    """The measurements that stand far out from both their neighbours in age, while those agree with each other."""
+    order = np.argsort(ages, kind="stable")
+    before, own, after = values[order][:-2], values[order][1:-1], values[order][2:]
+    height = np.minimum(np.abs(own - before), np.abs(own - after))
+    return np.sort(order[1:-1][(height > 6 * sds[order][1:-1]) & (height > 3 * np.abs(after - before))])
 
 
 def binding(curve: Draws, limit: Floats) -> list[tuple[float, float, int]]:

@@ -49,10 +49,10 @@ def fit(model: Model, request: Request, rng: np.random.Generator, rejection: boo
 
     with serial_blas():
         with progress.task("Choosing the kernel and its hyperparameters"):
-            best, choice, evidence = select(model, request, rng)
+            best, evidence = select(model, request, rng)
         if _suits_tempering(best.model):
             posterior = fit(best.model, request, rng)
         else:
-            posterior = sample_by_gibbs(best.model, best.z, choice, request, rng)
+            posterior = sample_by_gibbs(best.model, best.z, best.choice, request, rng)
     posterior.kernel_evidence = evidence
     return posterior

@@ -20,6 +20,7 @@ class Belief(NamedTuple):
 
     centre: float
     spread: float = 0.0
+    least: float = 0.0  # added to a scale that is inferred
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Prior:
         values = {name: np.full(len(z), belief.centre, dtype=float) for name, belief in self.scales.items()}
         for name, coordinate in zip(self.free, z.T, strict=True):
             values[name] *= np.exp(self.scales[name].spread * np.clip(coordinate, -8, 8))
+            values[name] += self.scales[name].least
         return values
 
     def activity(self, ages: Floats) -> Floats:
@@ -75,6 +77,15 @@ def distinct_ages(rows: Sequence[Constraint]) -> Floats:
     return np.unique([row.age for row in rows] + [row.age_end for row in rows if row.spans])
 
 
+def _shared_resolution(rows: Sequence[Constraint]) -> float:
+    """The typical gap between one group's samples. What is finer belongs to single groups, not to their curve."""
+    ages: dict[str | None, set[float]] = {}
+    for row in rows:
+        ages.setdefault(row.group, set()).add(row.age)
+    gaps = [np.median(np.diff(sorted(own))) for group, own in ages.items() if group is not None and len(own) > 2]
+    return float(np.median(gaps)) if len(gaps) > 1 else 0.0
+
+
 def weak_prior(rows: Sequence[Constraint], grid: Floats, kernel: str | None, given: Mapping[str, Belief]) -> Prior:
     """The prior with the beliefs that are `given`, and for the rest weak ones that scale with the rows' units."""
     found = _value_scales(rows)
@@ -91,7 +102,7 @@ def weak_prior(rows: Sequence[Constraint], grid: Floats, kernel: str | None, giv
     offsets = any(row.group is not None and row.group not in with_sd for row in rows)
     scales = {
         "amplitude": Belief(spread, 1.0),
-        "length_scale": Belief(np.sqrt(span * spacing), doubt),
+        "length_scale": Belief(np.sqrt(span * spacing), doubt, _shared_resolution(rows)),
         "scatter": Belief(0.5 * np.sqrt(error * spread), 1.5) if scatters else Belief(0.0),
         "group_sd": Belief(0.3 * spread, 1.0) if offsets else Belief(0.0),
         "rough_amplitude": Belief(0.15 * spread, 1.25),

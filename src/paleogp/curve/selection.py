@@ -23,6 +23,7 @@ from paleogp.parallel import chunks, thread_map
 _FAVOURITE = "matern32"
 _LOG_PRIOR = {_FAVOURITE: 1.0, EVENTS: -3.0}
 _FEWEST_FOR_EVENTS = 20
+_MOST_GROUPS_FOR_EVENTS = 5
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Candidate:
 
     model: Model
     z: Floats
+    choice: Choice
     log_evidence: float
 
 
@@ -41,28 +43,24 @@ class _Marginal:
         self.model, self.sites, self.choice = model, sites, choice
         self.layout = Linear(model, np.arange(len(model.rows)), grid=False)
 
-    def __call__(self, z: Floats, activity: Floats | None = None) -> Floats:
-        parts = chunks(
-            len(z), 100_000 // (len(self.layout.gaps) * (1 + len(self.model.loadings) + len(self.layout.far)))
-        )
-        return np.concatenate([self._part(z[part], None if activity is None else activity[part]) for part in parts])
+    def __call__(self, z: Floats) -> Floats:
+        work = len(self.layout.gaps) * (1 + len(self.model.loadings) + len(self.layout.far))
+        return np.concatenate([self.given(z[part], self.choice) for part in chunks(len(z), 100_000 // work)])
 
-    def precision(self, z: Floats) -> Floats:
-        scatter = self.model.prior.values(z)["scatter"][:, None]
-        return np.broadcast_to(self.sites.precision(self.choice, scatter), (len(z), len(self.model.rows)))
-
-    def _part(self, z: Floats, activity: Floats | None) -> Floats:
-        precision, rng = self.precision(z), np.random.default_rng(0)
-        scales, placement = self.model.prior.values(z), self.model.placements.nominal
-        solution = self.layout.solve(scales, self.choice.value, precision, placement, rng, False, activity)
-        return solution.log_marginal + 0.5 * np.log(np.where(precision > 0, precision / (2 * np.pi), 1)).sum(axis=1)
+    def given(self, z: Floats, choice: Choice, activity: Floats | None = None) -> Floats:
+        scales, placement, rng = self.model.prior.values(z), self.model.placements.nominal, np.random.default_rng(0)
+        precision = self.sites.precision(choice, scales["scatter"][:, None])
+        precision = np.broadcast_to(precision, (len(z), len(self.model.rows)))
+        solution = self.layout.solve(scales, choice.value, precision, placement, rng, False, activity)
+        heights = np.where(precision > 0, np.sqrt(precision / (2 * np.pi)), self.sites.floor)
+        return solution.log_marginal + np.log(heights + 1e-300).sum(axis=1)
 
 
 def explore(model: Model, sites: Sites, choice: Choice, request: Request, rng: np.random.Generator) -> Candidate:
     """Importance sampling of the hyperparameters, from an envelope that follows the likelihood as its power rises."""
     marginal, free = _Marginal(model, sites, choice), len(model.prior.free)
     if not free:
-        return Candidate(model, np.zeros((1, 0)), float(marginal(np.zeros((1, 0)))[0]))
+        return Candidate(model, np.zeros((1, 0)), choice, float(marginal(np.zeros((1, 0)))[0]))
     count = int(np.clip(100_000 // len(marginal.layout.gaps), 16 * free, 400))
     z: Floats = rng.standard_normal((count, free))
     log_ratio: Floats = np.zeros(count)
@@ -82,7 +80,9 @@ def explore(model: Model, sites: Sites, choice: Choice, request: Request, rng: n
         z = envelope.draw(count, free, rng)
         log_ratio = envelope.log_ratio(z)
     log_evidence = float(log_sum_exp(log_ratio + likelihood) - np.log(count))
-    return Candidate(model, z[resample(next_power(log_weights, 0.0, 0.2) * log_weights, count, rng)], log_evidence)
+    return Candidate(
+        model, z[resample(next_power(log_weights, 0.0, 0.2) * log_weights, count, rng)], choice, log_evidence
+    )
 
 
 def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, rng: np.random.Generator) -> Candidate:
@@ -93,7 +93,11 @@ def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, r
     model = model.with_prior(model.prior.with_kernel(EVENTS))
     marginal, start = _Marginal(model, sites, choice), explore(model, sites, choice, request, rng)
     layout, z = marginal.layout, start.z[rng.integers(len(start.z), size=6)]
-    gaps, steps = len(layout.gaps), 150
+    # Rows that passed for outliers without events get a second hearing.
+    gaps, steps, dropped = len(layout.gaps), 150, (choice.weight == 0) & ~sites.open
+    own, restored = replace(choice, weight=choice.weight + dropped).repeated(len(z)), np.zeros(len(model.rows))
+    if dropped.any():
+        z = explore(model, sites, replace(choice, weight=own.weight[:1]), request, rng).z[: len(z)]
     stride = np.full(z.shape[1], 0.2)
     activity, often, calm = np.zeros((len(z), gaps)), np.zeros(gaps), 0.0
     placement = np.tile(model.placements.nominal, (len(z), 1))
@@ -101,23 +105,34 @@ def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, r
     allowed = np.isin(np.arange(gaps), layout.node[placement[0]]) & np.isfinite(layout.gaps)
     for step in range(steps):
         request.check_time("looking for abrupt events")
-        scales, precision = model.prior.values(z), marginal.precision(z)
-        effects = layout.solve(scales, choice.value, precision, placement, rng, True, activity).effects
-        value = choice.value - model.baseline - effects @ model.loadings
+        scales = model.prior.values(z)
+        precision = sites.precision(own, scatter := scales["scatter"][:, None])
+        known = (
+            model.baseline
+            + layout.solve(scales, own.value, precision, placement, rng, True, activity).effects @ model.loadings
+        )
+        if (sites.outliers or sites.heavy) and step > steps // 8:  # A lone outlier should not pass for an event.
+            others, rows = sites.revision(own, scatter, known, rng)
+            own = own.where(
+                layout.revise(scales, placement, rows, (activity, np.full(activity.shape, -np.inf))), others
+            )
+            precision = sites.precision(own, scatter)
+        value = own.value - known
         active = (activity > 0).sum(axis=1, keepdims=True)
         chance = rng.beta(1 + active, 2 * allowed.sum() - active)
         odds = np.where(allowed, np.log(chance / (1 - chance)) + rng.logistic(size=activity.shape), -np.inf)
         rows = np.stack([value, precision, value, precision, np.full_like(value, np.inf)], axis=2)
         layout.revise(scales, placement, rows, (activity, odds))
-        current = marginal(z, activity) - 0.5 * (z**2).sum(axis=1)
+        current = marginal.given(z, own, activity) - 0.5 * (z**2).sum(axis=1)
         for name in (2 * step) % len(stride), (2 * step + 1) % len(stride):
             offered = z + stride[name] * np.eye(len(stride))[name] * rng.standard_normal((len(z), 1))
-            proposed = marginal(offered, activity) - 0.5 * (offered**2).sum(axis=1)
+            proposed = marginal.given(offered, own, activity) - 0.5 * (offered**2).sum(axis=1)
             taken = proposed - current > -rng.standard_exponential(len(z))
             z[taken], current[taken] = offered[taken], proposed[taken]
             stride[name] *= np.exp(taken.mean() - 0.45)
         if step >= steps // 3:
             often += (activity > 0).mean(axis=0) / (steps - steps // 3)
+            restored += (own.weight > 0).mean(axis=0) / (steps - steps // 3)
             calm += np.mean(~activity.any(axis=1)) / (steps - steps // 3)
     # Neighbouring gaps share one event between them. A cluster that was mostly empty is noise.
     found, ages = np.flatnonzero(often > 0.04), layout.operator.ages
@@ -125,6 +140,7 @@ def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, r
     if not clusters:
         return start
     events = [(float(ages[node - 1]), float(ages[node]), float(often[node])) for node in np.concatenate(clusters)]
+    choice = replace(choice, weight=choice.weight + dropped * (restored > 0.5))
     candidate = explore(model.with_prior(replace(model.prior, events=events)), sites, choice, request, rng)
     shares = np.concatenate([often[one] / min(often[one].sum(), 1) for one in clusters])
     base = shares.sum() / (3 * allowed.sum())
@@ -135,11 +151,16 @@ def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, r
 
 
 def _settle_sites(model: Model, sites: Sites, request: Request, rng: np.random.Generator) -> Choice:
-    """Stand-ins in which the outliers have lost their weight, from a short run of chains."""
+    """Stand-ins in which the outliers have lost their weight, from a short run of chains.
+
+    Where the kernel is still open it is a rough one, which does not take the samples of an abrupt event for outliers.
+    """
     choice = sites.matched()
-    if not (model.terms.outlier.any() or any(mixture.df is not None for _, mixture in sites.mixtures)):
+    if not (sites.outliers or sites.heavy):
         return choice
-    pilot = model.with_prior(model.prior.with_kernel(model.prior.kernel or _FAVOURITE))
+    pilot = model.with_prior(
+        model.prior.with_kernel(model.prior.kernel or (_FAVOURITE if model.has_rates else "matern12"))
+    )
     z = explore(pilot, sites, choice, request, rng).z
     populations = start_chains(Problem(pilot), z, choice, replace(request, min_ess=48), rng)
     warm_up(populations, z, 4, request, rng)
@@ -148,17 +169,22 @@ def _settle_sites(model: Model, sites: Sites, request: Request, rng: np.random.G
     values, scatter = (
         np.concatenate(part) for part in zip(*(one for chains in populations for one in chains.seen), strict=True)
     )
-    return sites.settled(values, scatter, rng)
+    choice = sites.settled(values, scatter, rng)
+    # A row is an outlier or it is not, so that every kernel's evidence pays the outlier's price for it.
+    choice.weight[:, model.terms.outlier_chances(values, scatter) > 0.5] = 0
+    return choice
 
 
-def select(model: Model, request: Request, rng: np.random.Generator) -> tuple[Candidate, Choice, dict[str, float]]:
-    """The best candidate, the stand-ins that it was judged on, and the log evidence of each kernel that was tried."""
+def select(model: Model, request: Request, rng: np.random.Generator) -> tuple[Candidate, dict[str, float]]:
+    """The best candidate, and the log evidence of each kernel that was tried."""
     sites, prior = Sites(model), model.prior
     if prior.kernel and not prior.free:
-        return Candidate(model, np.zeros((1, 0)), np.nan), sites.matched(), {}
+        return Candidate(model, np.zeros((1, 0)), sites.matched(), np.nan), {}
     choice = _settle_sites(model, sites, request, rng)
     kernels = [prior.kernel] if prior.kernel else list(DIFFERENTIABLE if model.has_rates else KERNELS)
     untuned = {"amplitude", "length_scale"} <= set(prior.free) and not model.has_rates
+    # Among many groups, a sudden move is far likelier to be one group's own than the curve's.
+    untuned &= len(model.group_sds) <= _MOST_GROUPS_FOR_EVENTS
     if not prior.kernel and untuned and len(distinct_ages(model.rows)) >= _FEWEST_FOR_EVENTS:
         kernels.insert(0, EVENTS)
 
@@ -170,4 +196,4 @@ def select(model: Model, request: Request, rng: np.random.Generator) -> tuple[Ca
 
     candidates = dict(zip(kernels, thread_map(judge, zip(kernels, rng.spawn(len(kernels)), strict=True)), strict=True))
     evidence = {kernel: candidate.log_evidence for kernel, candidate in candidates.items()}
-    return candidates[max(kernels, key=lambda one: evidence[one] + _LOG_PRIOR.get(one, 0.0))], choice, evidence
+    return candidates[max(kernels, key=lambda one: evidence[one] + _LOG_PRIOR.get(one, 0.0))], evidence

@@ -30,6 +30,10 @@ class Choice:
         """`other`'s entries where `taken`, and these elsewhere."""
         return Choice(*(np.where(taken, new, old) for new, old in zip(other.parts, self.parts, strict=True)))
 
+    def repeated(self, chains: int) -> "Choice":
+        """One chain's choice, for this many."""
+        return Choice(*(np.repeat(part, chains, axis=0) for part in self.parts))
+
     @property
     def parts(self) -> tuple[Floats, Floats, Floats]:
         return self.value, self.variance, self.weight
@@ -50,6 +54,8 @@ class Sites:
         self.open = np.isinf(np.subtract(*terms.bulk))  # an open range has no stand-in: it is all remainder
         self.inexact = np.flatnonzero(terms.gather(lambda one: not one.is_mixture))
         self._inexact_terms = Terms([model.rows[index] for index in self.inexact])
+        self.heavy = any(mixture.df is not None for _, mixture in self.mixtures)
+        self.outliers = bool(terms.outlier.any())
         self.hidden = not all(row.is_plain for row in model.rows)
         scales = model.prior.scales
         rates = np.array([row.on == "rate" for row in model.rows])
@@ -128,6 +134,15 @@ class Sites:
             if mixture.df is not None:
                 choice.weight[:, part] *= rng.chisquare(_OFFERED_DF, (chains, len(rows))) / _OFFERED_DF + 1e-100
         return choice
+
+    def revision(
+        self, choice: Choice, scatter: Floats, known: Floats, rng: np.random.Generator
+    ) -> tuple[Choice, Floats]:
+        """An offer for each chain and row, and the table by which `markov.revise` judges it. `known` is subtracted."""
+        offered = self.offer(len(scatter), rng)
+        old, new = self.precision(choice, scatter), self.precision(offered, scatter)
+        bar = self.log_height(choice, old) - self.log_height(offered, new) - rng.standard_exponential(old.shape)
+        return offered, np.stack([choice.value - known, old, offered.value - known, new, bar], axis=2)
 
     def matched(self) -> Choice:
         """One normal for each row, with its stand-in's centre and spread."""

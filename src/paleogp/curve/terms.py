@@ -67,6 +67,10 @@ class Terms:
         peak = np.log((1 - self.outlier) * np.exp(self.gather(lambda one: one.log_peak())) + self.floor)
         return np.where(self.takes_scatter, self.log_density(centres[None], scatter)[0], peak)
 
+    def outlier_chances(self, x: Floats, scatter: Floats) -> Floats:
+        """Each row's probability of being an outlier, from posterior draws of its quantity."""
+        return np.mean(self.floor * np.exp(-np.maximum(self.log_density(x, scatter), -600)), axis=0)
+
     def log_density(self, x: Floats, scatter: Floats | float = 0.0) -> Floats:
         """Each row's log-likelihood, with its outlier floor. `scatter` is one number, or a column with one a draw."""
         result = np.empty_like(x)

@@ -72,4 +72,5 @@ def reweigh(
         log_evidence=None if old.log_evidence is None else float(old.log_evidence + evidence),
         moments=None,
         acceptance=None,
+        kernel_evidence={},
     )

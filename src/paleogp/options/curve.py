@@ -183,6 +183,9 @@ class CurveOptions(AskOptions, TableOptions):
     missing_sd: Literal["median"] | Positive | None = Field(
         default=None, title="median|SD", description="The sd of rows whose own is blank or zero."
     )
+    outliers: Annotated[float, Field(gt=0, lt=1)] | None = Field(
+        default=None, title="CHANCE", description="The chance of being an outlier, for measured values that have none."
+    )
     update: Any = Field(default=None, title="FILE", description="Saved draws, to which the table's rows are added.")
     proxy: Literal["gdgt"] | None = Field(
         default=None, title="gdgt", description="Read dated GDGT samples, and give a temperature history."

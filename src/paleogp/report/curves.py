@@ -1,6 +1,7 @@
 """Figures of a curve, its constraints, its rate and its residuals."""
 
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -157,7 +158,10 @@ def panels_figure(results: Mapping[str, "CurveResult"]) -> Figure:
     figure, panels = style.new_figure(rows, columns, height=min(0.4 + 2.0 * rows, 60))
     for axes, (name, result) in zip(panels, results.items(), strict=False):
         draw_curve(axes, result, draws=0)
-        axes.set_title(style.literal(name))
+        axes.set_title(style.literal(textwrap.fill(name, 90 // columns)))
+        axes.set_ylabel("" if columns > 1 else axes.get_ylabel())
+    if columns > 1:
+        figure.supylabel(quantity_label(result.record.quantity), fontsize="medium")
     for axes in panels[len(results) :]:
         axes.remove()
     return _legend(figure, panels[0])

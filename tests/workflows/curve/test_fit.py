@@ -108,6 +108,8 @@ def test_an_abrupt_event_is_followed_and_a_smooth_prior_is_caught_missing_it():
     result = paleogp.fit_curve(table, **QUICK)
     assert result.kernel == "events"
     assert result.mean_over(55.9, 56.1).mean == pytest.approx(truth(np.linspace(55.9, 56.1)).mean(), abs=0.25)
+    robust = paleogp.fit_curve(table, outliers=0.02, draws=2000, min_ess=200)
+    assert robust.mean_over(55.9, 56.1).mean == pytest.approx(result.mean_over(55.9, 56.1).mean, abs=0.2)
     rough = paleogp.fit_curve(table, kernel="matern12", **QUICK)
     assert result.table["sd"].median() < 0.6 * rough.table["sd"].median()
     smooth = paleogp.fit_curve(table, **GIVEN | {"kernel": "rbf", "length_scale": 10}, **QUICK)
@@ -193,3 +195,33 @@ def test_a_rough_kernel_has_no_rate(asked):
     rows = [Constraint(0, Normal(0, 1)), Constraint(1, Range(0, 1), on=asked.get("rows", "value"))]
     with pytest.raises(paleogp.InputError, match="no derivative"):
         paleogp.fit_curve(rows, max_rate=asked.get("max_rate"), **GIVEN | {"kernel": "matern12"})
+
+
+def test_an_update_keeps_the_groups_and_refuses_what_does_not_belong():
+    old = record(10).assign(lab=["a", "b"] * 5).rename(columns={"value": "d7Li"})
+    new = pd.DataFrame({"age": [8.0], "d7Li": [2.0], "sd": 0.05, "lab": "b"})
+    saved = paleogp.fit_curve(old, group="lab", grid="0:20:1", **GIVEN, **QUICK)
+    assert saved.update(new).record.rows[-1].group == "b"
+    with pytest.raises(paleogp.InputError, match="already holds"):
+        saved.update(old)
+    with pytest.raises(paleogp.InputError, match="'d18O' and the saved curve 'd7Li'"):
+        saved.update(new.rename(columns={"d7Li": "d18O"}))
+
+
+def test_a_wild_point_is_followed_only_until_outliers_are_allowed():
+    table = record(80)
+    table.loc[40, "value"] += 8
+    strict, robust = (paleogp.fit_curve(table, outliers=chance, **QUICK) for chance in (None, 0.02))
+    assert "allow for outliers with --outliers" in " ".join(strict.summary())
+    assert robust.constraints["outlier_probability"][40] > 0.99
+    assert (robust.table["mean"] - np.sin(robust.age / 3)).abs().max() < 0.4
+
+
+def test_doubtful_tables_are_named():
+    table = record(6).assign(site=list("aaaaab"))
+    curves = paleogp.fit_curve(table, by="site", **GIVEN, **QUICK)
+    assert list(curves) == ["a"] and curves.run.notes[-1].endswith("no curve: b.")
+    said = " ".join(paleogp.fit_curve(pd.concat([table, table[:2]]), grid="1000:2000:100", **GIVEN).summary())
+    assert "2 of the rows repeat" in said and "No row lies within the grid" in said
+    with pytest.raises(paleogp.InputError, match="'CO2' would be ignored"):
+        paleogp.fit_curve(pd.DataFrame({"age": [1, 2], "CO2": 400, "lower": 350, "upper": 500}))

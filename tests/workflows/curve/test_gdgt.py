@@ -33,6 +33,10 @@ def test_several_sites_need_offsets_or_their_own_curves():
     table = pd.concat([core(np.full(15, 10.0)).assign(site="925A"), core(np.full(15, 22.0), 1).assign(site="1172D")])
     with pytest.raises(paleogp.InputError, match=r"2 sites \(1172, 925\).*--group.*--by"):
         history(table)
+    with pytest.raises(paleogp.InputError, match="the group Holocene holds 2 sites"):
+        history(table.assign(epoch="Holocene"), by="epoch")
+    with pytest.raises(paleogp.InputError, match="2 sites"):
+        history(table.drop(columns="site").assign(core=["MD97-2151"] * 15 + ["GeoB7702"] * 15))
     offsets = history(table, group="site", kernel="matern32").parameter_draws
     assert np.mean(offsets["offset of 1172"] - offsets["offset of 925"]) > 5
     curves = history(table, by="site", kernel="matern32")

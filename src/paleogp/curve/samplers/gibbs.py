@@ -30,8 +30,6 @@ class Problem:
         self.fine = Linear(model, np.append(rows, self.tethered), grid=True, slopes=limited)
         self.coarse = self.fine if limited else Linear(model, self.fine.rows, grid=False)
         self.aged = bool((model.placements.count > 1).any())
-        self.heavy = any(mixture.df is not None for _, mixture in self.sites.mixtures)
-        self.outliers = bool(model.terms.outlier.any())
         self.revisable = self.exact and model.prior.kernel != "rbf" and not len(self.coarse.far)
 
 
@@ -41,7 +39,7 @@ class Chains:
     def __init__(self, problem: Problem, z: Floats, choice: Choice, rng: np.random.Generator) -> None:
         self.problem, self.model, self.sites, self.z, self.rng = problem, problem.model, problem.sites, z, rng
         self.placement = np.tile(self.model.placements.nominal, (len(z), 1))
-        self.choice = Choice(*(np.repeat(part, len(z), axis=0) for part in choice.parts))
+        self.choice = choice.repeated(len(z))
         self.layout, self.turn, self.tuning = problem.coarse, 0, True
         self.envelope: Envelope | None = None
         # The typical size of each quantity at stake, and the precision of its tether.
@@ -93,7 +91,7 @@ class Chains:
         if self.sites.hidden:
             x = self._move_ages() if problem.aged else self.row_values()
             self.choice, self.log_marginal = self.sites.given(x, self.scatter, self.rng), None
-            if problem.revisable and (problem.outliers or (problem.heavy and self.turn % 2 == 0)):
+            if problem.revisable and (self.sites.outliers or (self.sites.heavy and self.turn % 2 == 0)):
                 self._revise()
         if not problem.exact:
             self._move_jointly()
@@ -136,15 +134,8 @@ class Chains:
 
     def _revise(self) -> None:
         """Offer every row new hidden variables, with the curve integrated out, so that outliers can come and go."""
-        offered, scatter = self.sites.offer(len(self.z), self.rng), self.scatter
-        old, new = self.sites.precision(self.choice, scatter), self.sites.precision(offered, scatter)
-        bar = (
-            self.sites.log_height(self.choice, old)
-            - self.sites.log_height(offered, new)
-            - self.rng.standard_exponential(old.shape)
-        )
         known = self.model.baseline + self.solution.effects @ self.model.loadings
-        rows = np.stack([self.choice.value - known, old, offered.value - known, new, bar], axis=2)
+        offered, rows = self.sites.revision(self.choice, self.scatter, known, self.rng)
         self.choice = self.choice.where(self.problem.coarse.revise(self.scales, self.placement, rows), offered)
 
     def _offer_scales(self) -> tuple[Floats, Choice, Ints, Floats]:

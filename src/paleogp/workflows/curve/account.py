@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from paleogp.curve.diagnostics import lone_spikes
 from paleogp.curve.prior import EVENTS
 from paleogp.io.table import list_rows
 from paleogp.version import __version__
@@ -32,6 +35,7 @@ _KERNELS = {
     EVENTS: "a Matérn-3/2 trend plus a Matérn-1/2 part for abrupt events",
 }
 _SURPRISING = 4.0
+_ADVICE = "Check the data, or allow for outliers with --outliers 0.02."
 
 
 def _stretches(stretches: Sequence[tuple[Any, ...]], unit: str | None) -> str:
@@ -63,7 +67,25 @@ def _misfits(result: "CurveResult") -> list[str]:
     if surprising.any():
         lines.append(
             f"More than {_SURPRISING:g} sd from what the other rows predict: "
-            f"{list_rows(rows['row'][surprising].tolist())}. Check them, or give them an outlier probability."
+            f"{list_rows(rows['row'][surprising].tolist())}. {_ADVICE}"
+        )
+    measured = [(row.age, *row.likelihood.bulk()) for row in result.record.rows if row.takes_scatter]
+    if result.kernel == EVENTS and len(measured) > 2 and not result.model.group_sds:
+        ages, low, high = np.transpose(measured)
+        scatter = np.median(result.parameter_draws.get("scatter", result.model.prior.scales["scatter"].centre))
+        own = rows[[row.takes_scatter for row in result.record.rows]].iloc[
+            lone_spikes(ages, (low + high) / 2, np.hypot((high - low) / 6, scatter))
+        ]
+        # The events' variance hides such a row from the leave-one-out check.
+        if followed := own["row"][(own["surprise"].abs() <= _SURPRISING) & (own["outlier_probability"] < 0.5)].tolist():
+            lines.append(f"The curve spikes to follow a lone value at {list_rows(followed)}. {_ADVICE}")
+    if repeats := len(measured) - len(set(measured)):
+        lines.append(
+            f"{repeats:,} of the rows repeat another's age, value and error. Each counts as a new measurement."
+        )
+    if not rows["age"].between(result.age[0], result.age[-1]).any():
+        lines.append(
+            "No row lies within the grid, so the curve may be little more than its prior. Check the ages' unit."
         )
     if result.runs:
         lines.append(

@@ -29,7 +29,7 @@ from paleogp.io.table import Table
 from paleogp.options.curve import CurveOptions
 from paleogp.options.gdgt import ThermometerOptions
 from paleogp.report import thermometer_text
-from paleogp.workflows.curve.record import Context, Record, with_groups
+from paleogp.workflows.curve.record import Context, Record, with_groups, with_outliers
 from paleogp.workflows.model import describe
 from paleogp.workflows.sst import SampleLikelihoods, sample_likelihoods
 
@@ -87,6 +87,10 @@ class Core(Record):
             f"The band includes the calibration error that a site's samples share, about {np.median(offset):.1f} °C "
             "(1 sd). It cancels in a change down the core, the more so the smaller the change."
         ]
+        if history.min() < FREEZING or history.max() > _HOTTEST:
+            lines.append(
+                f"The curve runs from {history.min():.0f} to {history.max():.0f} °C, which no sea does. Check the samples."
+            )
         if marked:
             share = sum(end - start for start, end, _ in marked) / np.ptp(grid)
             lines.append(f"{share:.0%} of the curve rests on {reason} past the warmest core top; rests_on marks where.")
@@ -99,17 +103,21 @@ class Core(Record):
         )
 
 
-def _check_one_site(table: Table) -> None:
+def _check_one_site(table: Table, within: str) -> None:
+    """Refuse rows that share one offset and one curve, yet plainly come from several sites."""
     advice = "give each an offset with --group COLUMN, or its own curve with --by COLUMN"
-    sites = sorted(set(site_names(table.text("site").tolist())) - {""})
-    if len(sites) > 1:
-        listed = ", ".join(sites[:4]) + ", ..." * (len(sites) > 4)
-        raise table.error(f"the table holds {len(sites)} sites ({listed}); {advice}", name="site")
+    # A drill hole's cores are numbers such as 2R; a piston core's name, such as MD97-2151, is a site.
+    cores = [name for name in table.text("core") if re.match(r"[A-Za-z]{2}", name)]
+    for name, given in (("site", table.text("site").tolist()), ("core", cores)):
+        sites = sorted(set(site_names(given)) - {""})
+        if len(sites) > 1 and (name == "site" or len(sites) <= len(table) / 3):
+            listed = ", ".join(sites[:4]) + ", ..." * (len(sites) > 4)
+            raise table.error(f"{within} holds {len(sites)} sites ({listed}); {advice}", name=name)
     for name in ("latitude", "longitude"):
         places = table.measured(name).values
         places = places[np.isfinite(places)]
         if len(places) and np.ptp((places - places[0] + 180) % 360) > _SAME_PLACE:
-            raise table.error(f"the samples come from several places; {advice}", name=name)
+            raise table.error(f"{within} holds samples from several places; {advice}", name=name)
 
 
 def _usable(table: Table, samples: SampleLikelihoods, flags: Sequence[str]) -> tuple[Table, Bools]:
@@ -156,13 +164,14 @@ def read_core(source: Any, options: CurveOptions) -> Core:
     if unknown := set(flags) - set(THRESHOLDS):
         raise InputError(f"--exclude-flags: {min(unknown)!r} is no flag; use none, or some of {', '.join(THRESHOLDS)}")
     thermometer = ThermometerOptions.parse({} if options.model is None else {"model": options.model})
-    schema = gdgt_schema(Column("age_sd", error_of="age"), required=["age"])
+    schema = gdgt_schema(Column("age_sd", error_of="age"), Column("core", text=True, first=True), required=["age"])
     table = with_groups(read_table(source, schema, options).without_excluded(), options)
     samples = sample_likelihoods(table, thermometer)
     table, kept = _usable(table, samples, flags)
     labels = {name: site_names(table.text(name).tolist()) for name in ("group", "by") if name in table}
-    if not labels:
-        _check_one_site(table)
+    units = np.array([" ".join(parts) for parts in zip(*labels.values(), strict=True)] or [""] * len(table))
+    for unit in np.unique(units):
+        _check_one_site(table.keep(units == unit), f"the group {unit}" if unit else "the table")
     for name, given in labels.items():
         if len(named := set(given) - {""}) == 1:
             labels[name] = [*named] * len(table)
@@ -196,7 +205,7 @@ def read_core(source: Any, options: CurveOptions) -> Core:
     ]
     numbers, calibration = table.rows.tolist(), samples.result.reader.calibration
     return Core(
-        rows,
+        with_outliers(rows, options.outliers),
         numbers,
         Run.of("curve", options, table),
         table.age_unit,

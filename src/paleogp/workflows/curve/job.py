@@ -19,6 +19,7 @@ from paleogp.curve.posterior import Posterior, Request
 from paleogp.curve.prior import Belief, distinct_ages, weak_prior
 from paleogp.curve.update import reweigh
 from paleogp.errors import InputError, PaleoGPError
+from paleogp.io.headers import key
 from paleogp.io.read import TableSource
 from paleogp.io.record import Run
 from paleogp.io.workbook import expect_sheet
@@ -37,23 +38,30 @@ def fit_curve(table: TableSource | Sequence[Constraint], **options: Any) -> Any:
     The options are those of `paleogp curve`. It returns a `CurveResult`, or with `by` a `CurveSet` of them.
     """
     chosen = CurveOptions.parse(options)
+    if chosen.update is not None:
+        return _updated(_saved(chosen.update), table, chosen)
     if chosen.proxy:
         from paleogp.workflows.curve.gdgt import read_core
 
         record: Record = read_core(table, chosen)
     else:
         record = read_record(table, chosen)
-    if chosen.update is not None:
-        return _updated(_saved(chosen.update), record, chosen)
-    if not chosen.by:
-        return _fitted(record, chosen)
+    return _fitted_by_group(record, chosen, chosen.by) if chosen.by else _fitted(record, chosen)
+
+
+def _fitted_by_group(record: Record, options: CurveOptions, by: str) -> CurveSet:
+    parts = {name: record.part(name) for name in sorted(set(record.by))}
+    lone = [name for name, part in parts.items() if not options.grid and len(distinct_ages(part.rows)) < 2]
+    if 0 < len(lone) < len(parts):
+        note = f"Left out the groups with one age, which give no curve: {', '.join(lone)}."
+        record, parts = record.noting(note), {name: part for name, part in parts.items() if name not in lone}
     curves = {}
-    for name in sorted(set(record.by)):
+    for name, part in parts.items():
         try:
-            curves[name] = _fitted(record.part(name), chosen)
+            curves[name] = _fitted(part, options)
         except PaleoGPError as error:
-            raise type(error)(f"{chosen.by} {name}: {error}") from None
-    return CurveSet(chosen.by, curves, record.run)
+            raise type(error)(f"{by} {name}: {error}") from None
+    return CurveSet(by, curves, record.run)
 
 
 def _beliefs(options: CurveOptions) -> dict[str, Belief]:
@@ -111,19 +119,36 @@ def _saved(source: PathLike | Result) -> Any:
     return saved
 
 
-def _updated(old: CurveResult | CurveSet, new: Record, options: CurveOptions) -> CurveResult:
+def _rows_to_add(old: CurveResult, table: Any, options: CurveOptions) -> Record:
+    """The new rows, read with the saved curve's group column, once it is clear that they belong with it."""
+    group = options.group or (None if isinstance(table, list | tuple) else old.run.options.get("group"))
+    new = read_record(table, options.model_copy(update={"group": group}))
+    if new.age_unit and old.age_unit and new.age_unit != old.age_unit:
+        raise InputError(f"the new ages are in {new.age_unit} and the saved curve's in {old.age_unit}; convert them")
+    if len({key(one.quantity) for one in (new, old.record)} - {"value"}) > 1:
+        raise InputError(
+            f"the new rows hold {new.quantity!r} and the saved curve {old.record.quantity!r}; if these are one "
+            "quantity, give them one header"
+        )
+    if not isinstance(table, list | tuple) and new.run.inputs[0].sha256 in {one.sha256 for one in old.run.inputs}:
+        same = [old.run.options.get(name) == new.run.options.get(name) for name in ("where", "sheet", "column")]
+        if all(same):
+            raise InputError(f"{new.run.inputs[0].name}: the saved curve already holds these rows; give only new ones")
+    if outside := sum(not old.age[0] <= row.age <= old.age[-1] for row in new.rows):
+        return new.noting(f"{outside:,} of the new rows lie outside the saved curve's ages. Check their unit.")
+    return new
+
+
+def _updated(old: CurveResult | CurveSet, table: Any, options: CurveOptions) -> CurveResult:
     """The saved draws weighed by the new rows, or fresh draws under the saved prior if too few of them would count."""
     if isinstance(old, CurveSet) or old.context.methods:
         raise InputError("--update takes one curve from a table of constraints; refit these with the new rows added")
-    if new.age_unit and old.age_unit and new.age_unit != old.age_unit:
-        raise InputError(
-            f"the new ages are in {new.age_unit} and the saved curve's in {old.age_unit}; convert the table"
-        )
+    new = _rows_to_add(old, table, options)
     if not {"draws", "min_ess"} & options.model_fields_set:
         options = options.model_copy(update={"draws": len(old.draws)})
     rng, request = np.random.default_rng(options.seed), _request(options, old.age)
     last = max(old.record.numbers)
-    note = f"The saved curve has {len(old.record.rows):,} rows. Results number the new rows on from its last, {last}."
+    note = f"The saved curve has {len(old.record.rows):,} rows. Below, a new row is its own number plus {last}."
     record = replace(
         old.record,
         rows=[*old.record.rows, *new.rows],

@@ -83,6 +83,10 @@ class Record:
         """The posterior as it is reported. A proxy adds its calibration's error here."""
         return posterior, Context()
 
+    def noting(self, *notes: str) -> Self:
+        """The record with more notes on how it was read."""
+        return replace(self, run=replace(self.run, notes=(*self.run.notes, *notes)))
+
     def part(self, name: str) -> Self:
         """The rows of one curve."""
         own = [index for index, label in enumerate(self.by) if label == name]
@@ -138,6 +142,12 @@ _PASSED_ON = [one.name for one in fields(Constraint) if one.name != "likelihood"
 def _kinds(table: Table) -> list[str]:
     """Each row's kind. A blank one is normal, or a range where the row has bounds and no value."""
     bounded = np.isnan(table.numbers("value")) & ~(np.isnan(table.numbers("lower")) & np.isnan(table.numbers("upper")))
+    unread = [one.text for at, one in enumerate(table.headers) if one.text and at not in table.match.positions.values()]
+    if bounded.any() and unread and "kind" not in table and "value" not in table:
+        raise table.error(
+            f"lower and upper would be hard bounds, and {unread[0]!r} would be ignored; add a column kind that says "
+            "range, or give value and sd"
+        )
     stated = (
         kind.lower() or ("range" if bounds else "") for kind, bounds in zip(table.text("kind"), bounded, strict=True)
     )
@@ -177,6 +187,21 @@ def _cells(table: Table, options: CurveOptions, measured: np.ndarray) -> tuple[l
     ], notes
 
 
+def with_outliers(rows: Sequence[Constraint], chance: float | None) -> Sequence[Constraint]:
+    """The rows, with this chance of being an outlier for the measured values that are no anchors and have none.
+
+    An outlier may fall anywhere in twice the span of those values.
+    """
+    ends = [row.likelihood.bulk() for row in rows if chance and row.takes_scatter]
+    if not chance or not ends:
+        return rows
+    width = 2 * float(np.ptp(ends))
+    return [
+        replace(row, outlier=chance, outlier_width=width) if row.takes_scatter and not row.outlier else row
+        for row in rows
+    ]
+
+
 def with_groups(table: Table, options: CurveOptions) -> Table:
     """The table with the columns that `--group` and `--by` name, and within the limit on rows."""
     if len(table) > MAX_CONSTRAINTS:
@@ -194,7 +219,12 @@ def read_record(source: TableSource | Sequence[Constraint], options: CurveOption
             raise InputError("give a table, or a list of one or more Constraint objects")
         if options.by or options.group or options.where:
             raise InputError("by, group and where name a table's columns; give each Constraint its own group")
-        return Record(source, range(1, len(source) + 1), Run.of("curve", options), options.age_unit)
+        return Record(
+            with_outliers(source, options.outliers),
+            range(1, len(source) + 1),
+            Run.of("curve", options),
+            options.age_unit,
+        )
 
     table = with_groups(read_table(source, SCHEMA, options).without_excluded(), options)  # type: ignore[arg-type]
     empty = np.isin(_kinds(table), ("normal", "student")) & np.isnan(table.numbers("value"))
@@ -215,13 +245,12 @@ def read_record(source: TableSource | Sequence[Constraint], options: CurveOption
         except InputError as error:
             advice = ", or use --missing-sd" * (row.get("sd", math.nan) == 0)
             raise table.error(f"{error}{advice}", index) from None
-    run = Run.of("curve", options, table, *opened)
     header = table.header("value") if "value" in table else "value"
     return Record(
-        rows,
+        with_outliers(rows, options.outliers),
         table.rows.tolist(),
-        replace(run, notes=(*run.notes, *notes)),
+        Run.of("curve", options, table, *opened),
         table.age_unit,
         "Value" if header.lower() == "value" else header,
         table.text("by").tolist() if "by" in table else (),
-    )
+    ).noting(*notes)
