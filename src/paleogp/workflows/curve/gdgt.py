@@ -88,9 +88,7 @@ class Core(Record):
             "(1 sd). It cancels in a change down the core, the more so the smaller the change."
         ]
         if history.min() < FREEZING or history.max() > _HOTTEST:
-            lines.append(
-                f"The curve runs from {history.min():.0f} to {history.max():.0f} °C, which no sea does. Check the samples."
-            )
+            lines.append(f"The curve runs from {history.min():.0f} to {history.max():.0f} °C, which no sea does.")
         if marked:
             share = sum(end - start for start, end, _ in marked) / np.ptp(grid)
             lines.append(f"{share:.0%} of the curve rests on {reason} past the warmest core top; rests_on marks where.")
