@@ -29,7 +29,7 @@ from paleogp.io.table import Table
 from paleogp.options.curve import CurveOptions
 from paleogp.options.gdgt import ThermometerOptions
 from paleogp.report import thermometer_text
-from paleogp.workflows.curve.record import Context, Record, with_groups, with_outliers
+from paleogp.workflows.curve.record import Context, Record, unit_before_present, with_groups, with_outliers
 from paleogp.workflows.model import describe
 from paleogp.workflows.sst import SampleLikelihoods, sample_likelihoods
 
@@ -206,7 +206,7 @@ def read_core(source: Any, options: CurveOptions) -> Core:
         with_outliers(rows, options.outliers),
         numbers,
         Run.of("curve", options, table),
-        table.age_unit,
+        unit_before_present(table),
         "Sea-surface temperature (°C)",
         labels.get("by", ()),
         shared=dict(zip(numbers, sds, strict=True)),

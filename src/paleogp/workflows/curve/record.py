@@ -202,6 +202,11 @@ def with_outliers(rows: Sequence[Constraint], chance: float | None) -> Sequence[
     ]
 
 
+def unit_before_present(table: Table) -> str | None:
+    """The ages' unit. Calendar dates get none, so that no later job takes them for times before the present."""
+    return None if table.headers[table.match.positions["age"]].counts_forward else table.age_unit
+
+
 def with_groups(table: Table, options: CurveOptions) -> Table:
     """The table with the columns that `--group` and `--by` name, and within the limit on rows."""
     if len(table) > MAX_CONSTRAINTS:
@@ -250,7 +255,7 @@ def read_record(source: TableSource | Sequence[Constraint], options: CurveOption
         with_outliers(rows, options.outliers),
         table.rows.tolist(),
         Run.of("curve", options, table, *opened),
-        table.age_unit,
+        unit_before_present(table),
         "Value" if header.lower() == "value" else header,
         table.text("by").tolist() if "by" in table else (),
     ).noting(*notes)
