@@ -51,7 +51,7 @@ COMMANDS = {
     "sst core3000.csv -o out.xlsx -o out.html": None,
     "sst core300000.csv -o out.csv": None,
     f"curve rows8.csv {GIVEN} -o out.csv": 1,
-    "curve rows8.csv -o out.csv": 1.5,
+    "curve rows8.csv -o out.csv": 1,
     "curve rows80.csv -o out.csv": None,
     "curve rows800.csv -o curve.nc": None,
     "curve rows8000.csv -o out.csv": None,

@@ -118,6 +118,11 @@ def _load(table: Floats, node: Any, slot: int) -> Vector:
     return (table[node, slot, 0], table[node, slot, 1], table[node, slot, 2])
 
 
+@_helper
+def _stored_transition(table: Floats, node: Any) -> Matrix:
+    return (_load(table, node, 0), _load(table, node, 1), _load(table, node, 2))
+
+
 @_compiled
 def respond(
     fifth: bool,
@@ -143,40 +148,49 @@ def respond(
         shape = shapes[chain]
         information = (_ZERO, _ZERO, _ZERO)
         kept, product = np.nonzero(needed[chain])[0], 1.0
+        # Chains with given hyperparameters share their transitions.
+        shared = (
+            draw and chain > 0 and (shape == shapes[chain - 1]).all() and (activity[chain] == activity[chain - 1]).all()
+        )
         for place in range(len(kept) - 1, -1, -1):
             node = kept[place]
-            gap = ages[node] - ages[kept[place - 1]] if place else np.inf
+            if not shared:
+                gap = ages[node] - ages[kept[place - 1]] if place else np.inf
+                f, shocks = _transition(fifth, shape, gap, activity[chain, node])
+                for k in range(3):
+                    _store(table, node, k, f[k])
+                    _store(table, node, 3 + k, shocks[k])
             information = _add_outer(information, precision[chain, node], _reader(fifth, shape, orders[node]))
-            f, shocks = _transition(fifth, shape, gap, activity[chain, node])
             for k in range(3):
-                information, _, gain, variance = _absorb(information, _ZERO, shocks[k])
-                _store(table, node, k, f[k])
-                _store(table, node, 3 + k, shocks[k])
-                _store(table, node, 6 + k, gain)
-                table[node, 9, k] = variance
-                product *= variance
+                if table[node, 3 + k, 2 - k]:  # A shock of zero is passed over, here and below.
+                    information, _, gain, variance = _absorb(information, _ZERO, _load(table, node, 3 + k))
+                    _store(table, node, 6 + k, gain)
+                    table[node, 9, k] = variance
+                    product *= variance
             if product < 1e-100 or place == 0:
                 log_determinant[chain] -= math.log(product)
                 product = 1.0
-            information = _sandwich(_transposed(f), information)
+            information = _sandwich(_transposed(_stored_transition(table, node)), information)
         for column in range(columns):
             tilt = _ZERO
             for node in kept[::-1]:
                 tilt = _add(tilt, tilts[chain, column, node], _reader(fifth, shape, orders[node]))
                 for k in range(3):
-                    shock = _load(table, node, 3 + k)
-                    push = _dot(shock, tilt)
+                    if not table[node, 3 + k, 2 - k]:
+                        continue
+                    push = _dot(_load(table, node, 3 + k), tilt)
                     tilt = _add(tilt, -push, _load(table, node, 6 + k))
                     table[node, 10, k] = push * table[node, 9, k]
-                    if draw and column == columns - 1 and shock[2 - k] != 0:
+                    if draw and column == columns - 1:
                         table[node, 10, k] += math.sqrt(table[node, 9, k]) * rng.standard_normal()
-                tilt = _apply(_transposed((_load(table, node, 0), _load(table, node, 1), _load(table, node, 2))), tilt)
+                tilt = _apply(_transposed(_stored_transition(table, node)), tilt)
             state = _ZERO
             for node in kept:
-                state = _apply((_load(table, node, 0), _load(table, node, 1), _load(table, node, 2)), state)
+                state = _apply(_stored_transition(table, node), state)
                 for k in range(2, -1, -1):
-                    size = table[node, 10, k] - _dot(_load(table, node, 6 + k), state)
-                    state = _add(state, size, _load(table, node, 3 + k))
+                    if table[node, 3 + k, 2 - k]:
+                        size = table[node, 10, k] - _dot(_load(table, node, 6 + k), state)
+                        state = _add(state, size, _load(table, node, 3 + k))
                 tilts[chain, column, node] = _dot(_reader(fifth, shape, orders[node]), state)
     return log_determinant
 

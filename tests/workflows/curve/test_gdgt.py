@@ -20,7 +20,8 @@ def test_many_samples_sharpen_changes_but_not_the_level():
     result = history(core(np.linspace(14, 20, 300)), kernel="matern32")
     change = result.change(1, 9)
     assert result.table["sd"].min() > 1.5
-    assert change.sd < 0.5 * result.table["sd"].min()
+    assert result.change(4, 6).sd < 0.4 * result.table["sd"].min()
+    assert change.sd < 0.8 * result.table["sd"].min()  # A large change keeps the doubt about the site's sensitivity.
     assert change.median == pytest.approx(4.8, abs=2.5)
 
 
@@ -58,7 +59,7 @@ def test_warm_stretches_are_marked(model, reason):
     table.iloc[12:, :6] = np.array([0.09, 0.035, 0.075, 0.03, 0.67, 0.1]) * np.random.default_rng(0).lognormal(
         0, 0.03, (12, 6)
     )
-    marks = history(table, model=model, kernel="matern32", min_ess=50).table.set_index("age")["rests_on"]
+    marks = history(table, model=model, kernel="matern32").table.set_index("age")["rests_on"]
     assert set(marks.loc[:4]) == {""} and set(marks.loc[6:]) == {reason}
 
 

@@ -19,7 +19,7 @@ from paleogp.curve.samplers.tempering import Tempered, apply, effective_size, re
 from paleogp.curve.terms import log_sum_exp
 from paleogp.parallel import chunks, thread_map
 
-_BATCH = 1024
+_BATCH = 2048
 _LEAST_EFFICIENCY = 0.01
 
 
@@ -59,7 +59,7 @@ def _adapt_envelope(target: Reduced, tempered: Tempered, rng: np.random.Generato
     Its own draws cannot show a mode that it misses. The tempered points can, since they would get huge weights,
     so the share is the lower of the two estimates, and the points stay in every fit.
     """
-    cloud, envelope, batches = tempered.cloud, tempered.envelopes[-1], 16
+    cloud, envelope, batches = tempered.cloud, tempered.envelopes[-1], 8
     best, light = _Proposal(envelope, 0.0, -np.inf), -np.inf
     for attempt in range(4):
         guarded = envelope.guarded(tempered.envelopes[-3:-1])
@@ -117,7 +117,7 @@ def _by_importance(
     with progress.task("Drawing curves") as update:
         while proposed < 4 * goal / efficiency:
             request.check_time("drawing from its envelope")
-            batches = int(np.clip(1.1 * (goal - size) / efficiency / _BATCH, 8, 64))
+            batches = int(np.clip(1.1 * (goal - size) / efficiency / _BATCH, 4, 32))
             more, more_weights = _propose_many(target, envelope, batches, light, rng)
             z, log_weights = np.vstack([z, more]), np.append(log_weights, more_weights)
             proposed += batches * _BATCH

@@ -40,7 +40,7 @@ class Chains:
         self.problem, self.model, self.sites, self.z, self.rng = problem, problem.model, problem.sites, z, rng
         self.placement = np.tile(self.model.placements.nominal, (len(z), 1))
         self.choice = choice.repeated(len(z))
-        self.layout, self.turn, self.tuning = problem.coarse, 0, True
+        self.layout, self.turn, self.tuning, self.thinned = problem.coarse, 0, True, False
         self.envelope: Envelope | None = None
         # The typical size of each quantity at stake, and the precision of its tether.
         scales, on_rate = self.model.prior.scales, [self.model.rows[row].on == "rate" for row in problem.tethered]
@@ -78,6 +78,7 @@ class Chains:
 
     def advance(self, steps: int) -> Floats:
         """Each chain's curve, effects and hyperparameters after this many steps."""
+        self.thinned = steps > 1
         for left in reversed(range(steps)):
             self.step(record=not left)
         self.seen.append((self.row_values(), self.scatter))
@@ -91,7 +92,9 @@ class Chains:
         if self.sites.hidden:
             x = self._move_ages() if problem.aged else self.row_values()
             self.choice, self.log_marginal = self.sites.given(x, self.scatter, self.rng), None
-            if problem.revisable and (self.sites.outliers or (self.sites.heavy and self.turn % 2 == 0)):
+            # Student-t weights mostly mix well without this, so it waits until the draws have to be thinned.
+            wanted = self.sites.heavy and self.turn % 2 == 0 and (self.tuning or self.thinned)
+            if problem.revisable and (self.sites.outliers or wanted):
                 self._revise()
         if not problem.exact:
             self._move_jointly()

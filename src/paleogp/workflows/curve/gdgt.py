@@ -16,7 +16,7 @@ from paleogp.arrays import Bools, Floats
 from paleogp.curve.constraint import Constraint
 from paleogp.curve.diagnostics import stretches
 from paleogp.curve.draws import Draws
-from paleogp.curve.likelihoods import Blend, Density, Range
+from paleogp.curve.likelihoods import Blend, Density
 from paleogp.curve.posterior import Posterior
 from paleogp.errors import InputError
 from paleogp.gdgt.grid import FREEZING
@@ -35,6 +35,7 @@ from paleogp.workflows.sst import SampleLikelihoods, sample_likelihoods
 
 _HOTTEST = 55.0  # °C
 _ERROR_REACH = 10.0  # °C: the length scale over which a site's error changes, for a slope uncertain by about 30%
+_HEADROOM = 6.0  # °C: the scale of the half-normal by which the sea may have been warmer than a minimum
 _SAME_PLACE = 0.5  # degrees of latitude or longitude
 
 
@@ -81,6 +82,8 @@ class Core(Record):
         history, anchors = values.mean(axis=0), np.arange(-20.0, 75.0, _ERROR_REACH / 2)
         bumps = np.exp(-(((history - anchors[:, None]) / _ERROR_REACH) ** 2))
         values += rng.standard_normal((len(values), len(anchors))) @ (offset * bumps / np.linalg.norm(bumps, axis=0))
+        if not self.extrapolates:
+            values += _HEADROOM * np.abs(rng.standard_normal((len(values), 1))) * along("warm", 5)
         reason = "extrapolation" if self.extrapolates else "minima"
         marked = [(start, end, reason) for start, end, _ in stretches(grid, along("warm", 5) >= 0.5)]
         lines = [
@@ -142,7 +145,7 @@ def _narrowed(samples: SampleLikelihoods, kept: Bools) -> tuple[list[Blend], Flo
     last, prior = thermometer.scope.cells.stop - 1, thermometer.prior
     # Past the warm end the doubt is about the trend's slope, which all samples share. The thermometer's prior stays on
     # there, or that long tail would carry each warm sample far above its own `sst`. A model that cannot extrapolate
-    # is flat there, and its samples that are not minima lie among its core tops.
+    # is flat there: its samples are read among its core tops, and `Core.finish` lifts those that are minima.
     taper = np.where(temperatures > temperatures[last], np.minimum(prior / (prior[last + 8] + 1e-300), 1), 1)
     inside = (temperatures >= FREEZING) & (
         temperatures <= (_HOTTEST if samples.extrapolates else temperatures[last] + 2)
@@ -180,26 +183,10 @@ def read_core(source: Any, options: CurveOptions) -> Core:
 
     blends, sds = _narrowed(samples, kept)
     warm = np.asarray(samples.status == "warm_limit")[kept]
-    if not samples.extrapolates and (~warm).sum() < 2:
-        raise table.error(
-            "nearly every sample is past this model's warm end, and is only a minimum; use the default model"
-        )
-    minima = samples.result.added["sst"].to_numpy()[kept]
-    unshared = np.sqrt(1 - samples.shared_share) * np.median(sds)
+    columns = table.numbers("age").tolist(), blends, age_sds.tolist(), groups, table.text("label")
     rows = [
-        Constraint(
-            age, Range(lower=least, lower_sd=unshared) if bound else blend, age_sd=age_sd, group=group, label=label
-        )
-        for age, blend, least, bound, age_sd, group, label in zip(
-            table.numbers("age").tolist(),
-            blends,
-            minima,
-            warm & (not samples.extrapolates),
-            age_sds.tolist(),
-            groups,
-            table.text("label"),
-            strict=True,
-        )
+        Constraint(age, blend, age_sd=age_sd, group=group, label=label)
+        for age, blend, age_sd, group, label in zip(*columns, strict=True)
     ]
     numbers, calibration = table.rows.tolist(), samples.result.reader.calibration
     return Core(
