@@ -1,6 +1,7 @@
 """Choose the kernel by its evidence, and find where the hyperparameters lie, with each row as one normal stand-in."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -85,19 +86,19 @@ def explore(model: Model, sites: Sites, choice: Choice, request: Request, rng: n
     )
 
 
-def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, rng: np.random.Generator) -> Candidate:
-    """Find the gaps between samples in which the record moves abruptly, and give each its share of an event.
+class _Search(NamedTuple):
+    """The share of a search's states with an event in each gap, with each row an inlier, and with none."""
 
-    Chains switch events on and off and move the hyperparameters. The evidence pays for what was learnt of the places.
-    """
-    model = model.with_prior(model.prior.with_kernel(EVENTS))
-    marginal, start = _Marginal(model, sites, choice), explore(model, sites, choice, request, rng)
-    layout, z = marginal.layout, start.z[rng.integers(len(start.z), size=6)]
-    # Rows that passed for outliers without events get a second hearing.
-    gaps, steps, dropped = len(layout.gaps), 150, (choice.weight == 0) & ~sites.open
-    own, restored = replace(choice, weight=choice.weight + dropped).repeated(len(z)), np.zeros(len(model.rows))
-    if dropped.any():
-        z = explore(model, sites, replace(choice, weight=own.weight[:1]), request, rng).z[: len(z)]
+    often: Floats
+    inlying: Floats
+    calm: float
+    gaps: int
+
+
+def _search_events(marginal: _Marginal, z: Floats, request: Request, rng: np.random.Generator) -> _Search:
+    """Chains that start from `z` switch events on and off, and move the hyperparameters one at a time."""
+    model, sites, layout = marginal.model, marginal.sites, marginal.layout
+    gaps, steps, own, restored = len(layout.gaps), 150, marginal.choice.repeated(len(z)), np.zeros(len(model.rows))
     stride = np.full(z.shape[1], 0.2)
     activity, often, calm = np.zeros((len(z), gaps)), np.zeros(gaps), 0.0
     placement = np.tile(model.placements.nominal, (len(z), 1))
@@ -134,16 +135,33 @@ def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, r
             often += (activity > 0).mean(axis=0) / (steps - steps // 3)
             restored += (own.weight > 0).mean(axis=0) / (steps - steps // 3)
             calm += np.mean(~activity.any(axis=1)) / (steps - steps // 3)
+    return _Search(often, restored, float(calm), int(allowed.sum()))
+
+
+def _with_events(model: Model, sites: Sites, choice: Choice, request: Request, rng: np.random.Generator) -> Candidate:
+    """Find the gaps between samples in which the record moves abruptly, and give each its share of an event.
+
+    The evidence pays for what was learnt of the places.
+    """
+    model = model.with_prior(model.prior.with_kernel(EVENTS))
+    start = explore(model, sites, choice, request, rng)
+    z = start.z[rng.integers(len(start.z), size=6)]
+    # Rows that passed for outliers without events get a second hearing.
+    dropped = (choice.weight == 0) & ~sites.open
+    marginal = _Marginal(model, sites, replace(choice, weight=choice.weight + dropped))
+    if dropped.any():
+        z = explore(model, sites, marginal.choice, request, rng).z[: len(z)]
+    often, inlying, calm, gaps = _search_events(marginal, z, request, rng)
     # Neighbouring gaps share one event between them. A cluster that was mostly empty is noise.
-    found, ages = np.flatnonzero(often > 0.04), layout.operator.ages
+    found, ages = np.flatnonzero(often > 0.04), marginal.layout.operator.ages
     clusters = [one for one in np.split(found, np.flatnonzero(np.diff(found) > 2) + 1) if often[one].sum() > 0.6]
     if not clusters:
         return start
     events = [(float(ages[node - 1]), float(ages[node]), float(often[node])) for node in np.concatenate(clusters)]
-    choice = replace(choice, weight=choice.weight + dropped * (restored > 0.5))
+    choice = replace(choice, weight=choice.weight + dropped * (inlying > 0.5))
     candidate = explore(model.with_prior(replace(model.prior, events=events)), sites, choice, request, rng)
     shares = np.concatenate([often[one] / min(often[one].sum(), 1) for one in clusters])
-    base = shares.sum() / (3 * allowed.sum())
+    base = shares.sum() / (3 * gaps)
     candidate.log_evidence -= float(shares @ np.log(np.maximum(shares / base, 1)) + shares.sum())
     if calm:  # The chains saw the record without events, which bounds the gain (the Savage–Dickey ratio).
         candidate.log_evidence = min(candidate.log_evidence, start.log_evidence + np.log(2 / 3 / calm))

@@ -15,8 +15,8 @@ from paleogp.options.folders import DemoOptions
 from paleogp.report.cenozoic_text import CREDIT, READINGS_CAPTION, describe_readings
 from paleogp.report.page import Section
 from paleogp.workflows import seawater
-from paleogp.workflows.folders import FolderWithInputs, Part, as_csv, figure_of, relative_run
-from paleogp.workflows.result import Plot, Result
+from paleogp.workflows.folders import FolderWithInputs, Part, as_csv, relative_run
+from paleogp.workflows.result import Plot, Result, figure_of
 from paleogp.workflows.synthetic import CORE, TRUTH, synthetic_tables
 
 if TYPE_CHECKING:

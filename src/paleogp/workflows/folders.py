@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -16,7 +15,6 @@ from paleogp.io.csv_out import write_csv
 from paleogp.io.record import Run
 from paleogp.io.table import Source
 from paleogp.io.workbook import Sheet
-from paleogp.lazy import resolve
 from paleogp.workflows.result import FolderResult, PathLike, Plot, Result
 
 
@@ -73,11 +71,6 @@ def as_csv(table: pd.DataFrame) -> bytes:
     """The contents of a table's file."""
     write_csv(table, stream := io.BytesIO())
     return stream.getvalue()
-
-
-def figure_of(caption: str, drawer: str, *arguments: Any) -> Plot:
-    """A figure by the `module:function` of `report` that draws it, which is imported only then."""
-    return Plot(caption, lambda: resolve(f"report.{drawer}")(*arguments))
 
 
 def relative_run(run: Run, folder: Path) -> Run:

@@ -18,6 +18,7 @@ from paleogp.io.record import Run
 from paleogp.io.stored import Stored, table_dataset, write_stored
 from paleogp.io.table import Table
 from paleogp.io.workbook import Sheet, check_sheet_size, write_workbook
+from paleogp.lazy import resolve
 from paleogp.report.page import Section, render_page
 
 if TYPE_CHECKING:
@@ -34,6 +35,11 @@ class Plot:
 
     caption: str
     draw: "Callable[[], Figure]"
+
+
+def figure_of(caption: str, drawer: str, *arguments: Any) -> Plot:
+    """A figure by the `module:function` of `report` that draws it, which is imported only then."""
+    return Plot(caption, lambda: resolve(f"report.{drawer}")(*arguments))
 
 
 class Result:

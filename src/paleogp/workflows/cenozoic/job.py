@@ -20,8 +20,8 @@ from paleogp.workflows.cenozoic import sensitivity
 from paleogp.workflows.cenozoic.constraints import derive_tables, write_tables
 from paleogp.workflows.cenozoic.signals import OSMIUM_OUTLIER, SMOOTHINGS, Signal, boron_signals, isotope_signal
 from paleogp.workflows.curve.account import COLUMNS
-from paleogp.workflows.folders import FolderWithInputs, Part, as_csv, figure_of, relative_run
-from paleogp.workflows.result import Plot, Result
+from paleogp.workflows.folders import FolderWithInputs, Part, as_csv, relative_run
+from paleogp.workflows.result import Plot, Result, figure_of
 from paleogp.workflows.seawater import SETTINGS, fit_reading
 
 WORKBOOKS = ("Constraints.xlsx", "Rae_2021_Boron_Data_Input.xlsx", "StrontiumLithiumOsmium.xlsx")

@@ -19,11 +19,9 @@ from paleogp.report.page import Section
 from paleogp.workflows.curve import account
 from paleogp.workflows.curve.answers import Answer, Questions, answer_table
 from paleogp.workflows.curve.record import Context, Record
-from paleogp.workflows.result import Plot, Result
+from paleogp.workflows.result import Plot, Result, figure_of
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from paleogp.curve.constraint import Constraint
 
 LEVELS = {"q025": 0.025, "q05": 0.05, "q16": 0.16, "q50": 0.5, "q84": 0.84, "q95": 0.95, "q975": 0.975}
@@ -132,15 +130,8 @@ class CurveResult(Questions, Result):
         return [*account.summary(self), *self.context.lines, *map(str, self.answers)]
 
     def plots(self) -> dict[str, Plot]:
-        def drawer(name: str) -> Any:
-            def draw() -> "Figure":
-                from paleogp.report import curves
-
-                return getattr(curves, f"{name}_figure")(self)
-
-            return draw
-
-        return {name: Plot(caption, drawer(name)) for name, caption in account.captions(self).items()}
+        captions = account.captions(self)
+        return {name: figure_of(caption, f"curves:{name}_figure", self) for name, caption in captions.items()}
 
     def column_notes(self) -> Mapping[str, str]:
         return account.COLUMNS

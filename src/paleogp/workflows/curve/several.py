@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -13,10 +12,7 @@ from paleogp.io.workbook import Sheet
 from paleogp.report.page import Section
 from paleogp.workflows.curve import account
 from paleogp.workflows.curve.result import CurveResult
-from paleogp.workflows.result import Plot, Result
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from paleogp.workflows.result import Plot, Result, figure_of
 
 
 class CurveSet(Result, Mapping[str, CurveResult]):
@@ -49,12 +45,8 @@ class CurveSet(Result, Mapping[str, CurveResult]):
         return [f"{name}: {line}" for name, curve in self.items() for line in curve.summary()]
 
     def plots(self) -> dict[str, Plot]:
-        def draw() -> "Figure":
-            from paleogp.report.curves import panels_figure
-
-            return panels_figure(self)
-
-        return {"curves": Plot("Each group's median, with its 68% and 95% bands and its constraints.", draw)}
+        caption = "Each group's median, with its 68% and 95% bands and its constraints."
+        return {"curves": figure_of(caption, "curves:panels_figure", self)}
 
     def column_notes(self) -> Mapping[str, str]:
         return account.COLUMNS

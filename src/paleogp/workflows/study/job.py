@@ -11,8 +11,8 @@ from paleogp.io.record import Run
 from paleogp.io.table import list_rows
 from paleogp.options.folders import RunOptions
 from paleogp.report.page import Section
-from paleogp.workflows.folders import Part, figure_of, relative_run
-from paleogp.workflows.result import FolderResult, PathLike, Result
+from paleogp.workflows.folders import Part, relative_run
+from paleogp.workflows.result import FolderResult, PathLike, Result, figure_of
 from paleogp.workflows.seawater import QUANTITY
 from paleogp.workflows.study.plan import CHAIN_FIGURE, SAVED_AS, Plan, naming, read_plan
 
