@@ -14,14 +14,17 @@ from paleogp.parallel import serial_blas
 _MOST_TEMPERED = 30  # outliers and Student-t rows; beyond this, Gibbs sampling is the faster
 
 
-def _fits_in_matrices(model: Model) -> bool:
+def _reducible(model: Model) -> bool:
+    """Whether `Reduced` can take it: the hyperparameters are given, and it fits in dense matrices."""
+    if model.prior.kernel is None or model.prior.free:
+        return False
     nodes, placed = len(model.placements.operator.ages), len(model.placements.owner)
     return len(model.grid) + placed <= MOST_DENSE and nodes <= 2 * MOST_DENSE
 
 
 def _suits_tempering(model: Model) -> bool:
     """Tempering weighs separate modes best, and bounces off hard constraints, but its cost grows with the rows."""
-    if model.prior.kernel is None or model.prior.free or not _fits_in_matrices(model):
+    if not _reducible(model):
         return False
     others = [row for row in model.rows if not row.is_plain]
     placed = len(model.placements.owner) - len(model.rows) + len(others)
@@ -33,7 +36,7 @@ def _suits_tempering(model: Model) -> bool:
 
 def fit(model: Model, request: Request, rng: np.random.Generator, rejection: bool = False) -> Posterior:
     """Draw from the model's posterior, or raise an error that says why that cannot be done."""
-    if rejection and (model.prior.kernel is None or model.prior.free or not _fits_in_matrices(model)):
+    if rejection and not _reducible(model):
         raise InputError(
             "--sampler rejection needs --kernel, --amplitude, --length-scale and each group_sd, and at most "
             f"{MOST_DENSE:,} rows and grid points together; give them, or use --sampler auto"

@@ -13,7 +13,7 @@ from paleogp.curve.samplers.envelope import Envelope
 from paleogp.curve.samplers.gibbs import Problem
 from paleogp.curve.samplers.linear import Linear
 from paleogp.curve.samplers.tempering import effective_size, next_power, resample
-from paleogp.curve.samplers.warm_up import start_chains, warm_up
+from paleogp.curve.samplers.warm_up import recent_rows, start_chains, warm_up
 from paleogp.curve.sites import Choice, Sites
 from paleogp.curve.terms import log_sum_exp
 from paleogp.gp.kernels import DIFFERENTIABLE, KERNELS
@@ -184,9 +184,7 @@ def _settle_sites(model: Model, sites: Sites, request: Request, rng: np.random.G
     warm_up(populations, z, 4, request, rng)
     for _ in range(8):
         thread_map(lambda chains: chains.advance(1), populations)
-    values, scatter = (
-        np.concatenate(part) for part in zip(*(one for chains in populations for one in chains.seen), strict=True)
-    )
+    values, scatter = recent_rows(populations)
     choice = sites.settled(values, scatter, rng)
     # A row is an outlier or it is not, so that every kernel's evidence pays the outlier's price for it.
     choice.weight[:, model.terms.outlier_chances(values, scatter) > 0.5] = 0

@@ -11,7 +11,8 @@ from paleogp.curve.model import Model
 from paleogp.curve.placements import Placements
 from paleogp.curve.posterior import Posterior, Request
 from paleogp.curve.samplers.tempering import resample
-from paleogp.curve.terms import IMPOSSIBLE, Terms
+from paleogp.curve.terms import IMPOSSIBLE, Terms, log_sum_exp
+from paleogp.gp.operator import Operator
 
 
 def reweigh(
@@ -29,12 +30,11 @@ def reweigh(
     if any(row.group or row.on == "rate" for row in new) or count * len(rows) > 2e7:
         return None
 
-    def read(rows: Sequence[Constraint], draws: Draws) -> np.ndarray:
-        operator = Placements(rows, model.prior.scales["length_scale"].centre).operator
+    def read(operator: Operator, draws: Draws) -> np.ndarray:
         return (operator.weights @ draws.at(operator.ages).T).T
 
-    x, terms = read(new, curve), Terms(new)
-    ages = Placements(new, model.prior.scales["length_scale"].centre).operator.ages
+    added = Placements(new, model.prior.scales["length_scale"].centre).operator
+    x, terms, ages = read(added, curve), Terms(new), added.ages
     if np.isnan(x).any():
         return None
     if not np.isin(ages, curve.age).all():
@@ -58,7 +58,7 @@ def reweigh(
     if ess.min() < request.min_ess:
         return None
     curve, some = Draws(curve.age, curve.values[chosen]), chosen[:: 1 + count // 2000]
-    evidence = log_weights.max() + np.log(np.mean(np.exp(log_weights - log_weights.max())))
+    evidence = log_sum_exp(log_weights) - np.log(count)
     return replace(
         old,
         model=model,
@@ -67,7 +67,7 @@ def reweigh(
         method="reweighting of the saved draws",
         effects=old.effects[chosen],
         scales={name: drawn[chosen] for name, drawn in old.scales.items()},
-        row_values=np.nan_to_num(read(model.rows, Draws(curve.age, old.curve.values[some]))),
+        row_values=np.nan_to_num(read(model.placements.operator, Draws(curve.age, old.curve.values[some]))),
         row_scatter=scatter[some],
         log_evidence=None if old.log_evidence is None else float(old.log_evidence + evidence),
         moments=None,

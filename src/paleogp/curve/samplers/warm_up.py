@@ -113,6 +113,12 @@ def warm_up(populations: list[Chains], z: Floats, rounds: int, request: Request,
             update(done / max(rounds, 1))
 
 
+def recent_rows(populations: list[Chains]) -> tuple[Floats, Floats]:
+    """The rows' quantities and the scatter, in the latest draws of all the chains."""
+    values, scatter = zip(*(one for chains in populations for one in chains.seen), strict=True)
+    return np.concatenate(values), np.concatenate(scatter)
+
+
 def sample_by_gibbs(model: Model, z: Floats, choice: Choice, request: Request, rng: np.random.Generator) -> Posterior:
     """`choice` is a first guess at the rows' stand-ins, under which the hyperparameters' posterior gave `z`."""
     problem = Problem(model)
@@ -129,9 +135,7 @@ def sample_by_gibbs(model: Model, z: Floats, choice: Choice, request: Request, r
 
     draws, ess = run_chains([chains.advance for chains in populations], model.grid, request, retune)
     curve, effects, z = np.split(draws, np.cumsum([len(model.grid), len(model.loadings)]), axis=1)
-    values, scatter = (
-        np.concatenate(part) for part in zip(*(one for chains in populations for one in chains.seen), strict=True)
-    )
+    values, scatter = recent_rows(populations)
     broken = (model.terms.log_density(values, scatter) <= IMPOSSIBLE).any(axis=0)
     if broken.any():
         raise conflict([model.names[index] for index in np.flatnonzero(broken)])
