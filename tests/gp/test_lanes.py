@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from numba import njit
+from scipy import stats
 
-from paleogp.gp.lanes import WIDTH, any_lane, exp, gather, load, log, store, where
+from paleogp.gp.lanes import WIDTH, any_lane, exp, gather, load, log, store, uniform, where
 
 
 @njit
@@ -27,3 +28,22 @@ def test_lanes_agree_with_numpy():
     assert found[1] == pytest.approx(x, abs=3e-13)
     assert found[2] == pytest.approx(np.where(x > 0, 2 - x / 3, x[places]))
     assert np.flatnonzero(found[3]).tolist() == [49 * WIDTH]
+
+
+@njit
+def uniforms(count, rng):
+    found = np.empty((count, WIDTH))
+    for row in range(count):
+        store(found, (row, 0), uniform(rng))
+    return found
+
+
+def test_every_two_lanes_have_independent_uniform_numbers():
+    def least_p(numbers):
+        cells = (8 * numbers).astype(int).T
+        pairs = [8 * cells[a] + cells[b] for a, b in zip(*np.triu_indices(WIDTH, 1), strict=True)]
+        return min(stats.chisquare(np.bincount(pair, minlength=64)).pvalue for pair in pairs) * len(pairs)
+
+    found = uniforms(20_000, np.random.default_rng(0))
+    assert least_p(found) > 0.01
+    assert least_p((found[:, :1] + np.arange(WIDTH) * 0.618) % 1) < 1e-9

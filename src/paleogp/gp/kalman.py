@@ -52,6 +52,20 @@ def update(state: Normal, observed: Vector, precision: Lanes, information: Lanes
     return Normal(ss.add(state.mean, shrinkage * pull, cross), covariance), shrinkage, fit
 
 
+@inlined
+def step(
+    state: Normal, p: Parameters, process: Process, events: Lanes, sums: tuple[Floats, Floats], node: int, chain: int
+) -> tuple[Normal, Lanes]:
+    """The filter after a node whose gap holds these `events`, and the node's log-likelihood.
+
+    The `sums` are the precision and the information.
+    """
+    state = predict(state, p, process.gaps[node], events * process.event_rates[node])
+    observed = ss.observation_vector(p, process.orders[node])
+    state, shrinkage, fit = update(state, observed, load(sums[0], (node, chain)), load(sums[1], (node, chain)))
+    return state, fit + 0.5 * log(shrinkage)
+
+
 @compiled
 def log_normaliser(process: Process, precision: Floats, information: Floats) -> Floats:
     """For each chain, the logarithm of the prior's mean of exp(h · f − f · P · f / 2), by the Kalman filter."""
@@ -72,9 +86,12 @@ def log_normaliser(process: Process, precision: Floats, information: Floats) -> 
 
 
 def workspace(name: str, *shape: int) -> Floats:
-    """An array that this thread reuses, as fresh memory would cost as much time as the filter that fills it."""
+    """An array that this thread reuses, as fresh memory would cost as much time as the filter that fills it.
+
+    It holds zeros, or what its last user left.
+    """
     if len(getattr(_workspaces, name, ())) < (size := math.prod(shape)):
-        memory = np.empty(size + _LINE)
+        memory = np.zeros(size + _LINE)
         setattr(_workspaces, name, memory[-memory.ctypes.data // 8 % _LINE :])
     return getattr(_workspaces, name)[:size].reshape(shape)
 

@@ -50,7 +50,7 @@ def _define(function: Callable[..., Any], arguments: int, emit: Callable[..., An
     """Let compiled code call `function` on lanes and numbers. `emit` writes its LLVM instructions."""
 
     def typed(*kinds: Any) -> Any:
-        return returns if _LANES in kinds or function is spread else None
+        return returns if _LANES in kinds or function in (spread, _numbered) else None
 
     def lowered(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return emit(builder, *(_as_lanes(context, builder, *one) for one in zip(values, signature.args, strict=True)))
@@ -59,7 +59,7 @@ def _define(function: Callable[..., Any], arguments: int, emit: Callable[..., An
     type_callable(function)(lambda _context: typers[arguments - 1])
     for place in range(arguments):
         lower_builtin(function, *[types.Number] * place, _LanesType, *[types.Any] * (arguments - place - 1))(lowered)
-    if function is spread:
+    if function in (spread, _numbered):
         lower_builtin(function, types.Number)(lowered)
 
 
@@ -73,6 +73,10 @@ def where(condition: Lanes, chosen: Lanes, otherwise: Lanes) -> Lanes:
 
 def any_lane(condition: Lanes) -> Any:
     """Whether any lane is not zero."""
+
+
+def _numbered(first: float) -> Lanes:
+    """The number in the first lane, and one more in each of the next."""
 
 
 def _power_of_two(exponent: Lanes) -> Lanes:
@@ -125,6 +129,7 @@ _define(math.sqrt, 1, _library("sqrt"))
 _define(math.floor, 1, _library("floor"))
 _define(math.fabs, 1, _library("fabs"))
 _define(spread, 1, lambda _builder, x: x)
+_define(_numbered, 1, lambda builder, x: builder.fadd(x, _DOUBLES([float(lane) for lane in range(WIDTH)])))
 _define(where, 3, lambda builder, condition, a, b: builder.select(_is_set(builder, condition), a, b))
 _define(any_lane, 1, _emit_any, types.boolean)
 _define(_power_of_two, 1, _emit_power_of_two)
@@ -184,6 +189,16 @@ def gather(_context: Any, array: Any, places: Any) -> Any:
 @inlined
 def larger(a: Lanes, b: Lanes) -> Lanes:
     return where(a > b, a, b)
+
+
+@inlined
+def uniform(rng: Any) -> Lanes:
+    """Uniform numbers, as the fractions of u + lane · v for two fresh ones.
+
+    Any two lanes are exactly independent, so means over the chains have the variance that they would if all were.
+    """
+    x = rng.random() + _numbered(0.0) * rng.random()
+    return x - math.floor(x)
 
 
 @inlined

@@ -17,14 +17,7 @@ from paleogp.curve.inference.gibbs.target import State, Target
 from paleogp.gp import kalman
 from paleogp.gp import state_space as ss
 from paleogp.gp.compiled import compiled
-from paleogp.gp.lanes import WIDTH, Lanes, any_lane, exp, inlined, larger, load, log, spread, store, where
-
-
-@inlined
-def _uniform(rng: Any, scratch: Floats) -> Lanes:
-    for lane in range(WIDTH):
-        scratch[0, 0, lane] = rng.random()
-    return load(scratch, (0, 0, 0))
+from paleogp.gp.lanes import WIDTH, Lanes, any_lane, exp, inlined, larger, load, log, spread, store, uniform, where
 
 
 @inlined
@@ -64,7 +57,7 @@ def _draw_component(
     table: Mixtures, row: int, mean: Lanes, variance: Lanes, scatter: Lanes, rng: Any, scratch: Floats
 ) -> tuple[Lanes, Lanes, Lanes]:
     """A component given that the row's quantity is N(mean, variance), with that component's value and precision."""
-    mark = _weigh(table, row, mean, variance, scatter, scratch)[0] * _uniform(rng, scratch)
+    mark = _weigh(table, row, mean, variance, scatter, scratch)[0] * uniform(rng)
     component, value, own = spread(OUTLIER), spread(0.0), spread(1.0)
     for k in range(table.first[row + 1] - 1, table.first[row] - 1, -1):
         within = mark < load(scratch, (k - table.first[row] + 1, 0, 0))
@@ -135,24 +128,21 @@ def _swap_events(
     later: Floats,
     place: tuple[int, int],
     rng: Any,
-    scratch: Floats,
 ) -> None:
     """Where just one of the gaps beside a node holds an event, redraw which. `place` is the node and the chain."""
     node, chain = place
     first, second = load(process.events, place), load(process.events, (node + 1, chain))
     if not any_lane(second - first):
         return
-    gain = spread(0.0)
+    gain, sums = spread(0.0), (seen.node_precision, seen.node_information)
     for swapped in range(2):
         state, total = before, spread(0.0)
         for step in range(2):
-            at, happens = node + step, load(process.events, (node + (step ^ swapped), chain))
-            state = kalman.predict(state, p, process.gaps[at], happens * process.event_rates[at])
-            sums = load(seen.node_precision, (at, chain)), load(seen.node_information, (at, chain))
-            state, shrinkage, fit = kalman.update(state, ss.observation_vector(p, process.orders[at]), *sums)
-            total += fit + 0.5 * log(shrinkage) + happens * math.log(plan.event_odds[at])
+            happens = load(process.events, (node + (step ^ swapped), chain))
+            state, fit = kalman.step(state, p, process, happens, sums, node + step, chain)
+            total += fit + happens * math.log(plan.event_odds[node + step])
         gain = total + kalman.log_later(state, p, later, node + 1) - gain
-    taken = _uniform(rng, scratch) * (1.0 + exp(-gain)) < 1.0
+    taken = uniform(rng) * (1.0 + exp(-gain)) < 1.0
     store(process.events, place, where(taken, second, first))
     store(process.events, (node + 1, chain), where(taken, first, second))
     information = seen.node_information.reshape((1, *seen.node_information.shape))
@@ -181,7 +171,7 @@ def _sweep_stretch(
     )
     for node in range(stretch[0], stretch[1]):
         if node + 1 < stretch[1] and plan.event_odds[node] * plan.event_odds[node + 1] > 0:
-            _swap_events(state, p, process, seen, plan, later, (node, chain), rng, scratch)
+            _swap_events(state, p, process, seen, plan, later, (node, chain), rng)
         at, observed = (node, chain), ss.observation_vector(p, process.orders[node])
         precision, information = load(seen.node_precision, at), load(seen.node_information, at)
         state = kalman.predict(state, p, process.gaps[node], spread(0.0))
@@ -192,7 +182,7 @@ def _sweep_stretch(
             if jumps:
                 size = ss.event_variance(p, process.gaps[node])
                 odds = eventful * plan.event_odds[node] * _event_factor(given, size, precision, information)
-                happens = _uniform(rng, scratch) * (1.0 + odds) < odds
+                happens = uniform(rng) * (1.0 + odds) < odds
                 store(process.events, at, happens)
                 rough = (spread(0.0), spread(0.0), spread(1.0))
                 state = kalman.Normal(state.mean, ss.add_outer(state.covariance, happens * size, rough))

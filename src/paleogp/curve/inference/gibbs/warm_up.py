@@ -32,7 +32,7 @@ _ARCHIVED_EVERY, _MOST_ARCHIVED = 3, 8  # states of each chain. Those that are c
 _SITE_DRAWS, _SITE_STEPS = 192, 8  # A step of expectation propagation then knows each variance to a tenth.
 _CORRECTION_STATES = 512
 _AGREEMENT = 0.76  # the effective share of four curves from one state, at which there are enough particles
-_MOST_PARTICLE_NODES = 400_000  # about 50 MB for each population
+_MOST_PARTICLE_NODES = 400_000  # Sixteen curves then take about a hundredth of a second.
 
 
 def batch_size(target: Target, most: int) -> int:
