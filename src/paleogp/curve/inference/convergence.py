@@ -25,6 +25,7 @@ _TAIL, _FOR_TAILS = 0.02, 1000  # the share of the draws that is drawn in on eac
 _MARGIN = 1.15  # A run is planned this much longer than its estimate asks, to save a further round.
 _MOST_GROWTH = 3.0  # A short run misjudges the effective size, so a longer one is planned in stages.
 _WATCHED = 48  # quantities, the slowest, by which the burn-in is judged
+_BETWEEN_CHECKS = 1.0  # seconds. At each check of the time, the quicker population waits for the other.
 _RETUNED_AT = (0.25, 0.6)  # shares of each stage, as the chains may find places that warm-up did not
 
 
@@ -190,11 +191,11 @@ def _too_slow(request: Request, needed: float, reached: float | None, where: str
 
 def _fill(record: _Record, steps: int, retune: Callable[[], None], request: Request, left: float, where: str) -> None:
     """Extend the record to `steps`, unless the time will not last for that and `left` times as much in all."""
-    began, start, pace = time.monotonic(), len(record), 1.0
+    began, start, pace = time.monotonic(), len(record), _BETWEEN_CHECKS
     with task("Drawing curves" if record.thin == 1 else f"Drawing curves, thinned by {record.thin}") as update:
         for share in (*_RETUNED_AT, 1):
             while len(record) < (stop := start + int(share * (steps - start))):
-                record.extend(min(stop - len(record), 1 + int(0.3 / pace)))
+                record.extend(min(stop - len(record), 1 + int(_BETWEEN_CHECKS / pace)))
                 pace = (time.monotonic() - began) / (len(record) - start)
                 needed = pace * (left * steps - len(record))
                 if (time.monotonic() - began > 1 or request.time_left < 0) and needed > max(request.time_left, 0):

@@ -21,6 +21,7 @@ _DRAWS_WHEN_TANGLED, _DRAWS_WHEN_LONG, _DRAWS_WHEN_SETTLED = 4, 8, 32
 _FEWEST_PARTICLES, _PARTICLES_PER_ITERATION, _MOST_PER_CURVE = 8, 24, 4
 _SELDOM = 8  # iterations between offers of events, while no chain has one
 _MANY_EFFECTS = 24  # They cost more than all the other moves, and so are redrawn less often.
+_MEAN_WHEN_LONG = 4  # iterations between draws of the mean, on which the curve of a long record hardly depends
 _ROW_VALUES_KEPT = 1_000_000  # numbers, for the rows' diagnostics
 # The share of the states that give those, at first, and once they only replace the earliest. Where a state has several
 # draws, that costs a filter more.
@@ -53,7 +54,7 @@ class Seen(NamedTuple):
 
 def iterate(tuning: Tuning, state: State, turn: int, rng: np.random.Generator) -> State:
     """One iteration. Moves that cost much and matter little take turns."""
-    target, patterns = tuning.target, tuning.archive.for_windows
+    target, archive = tuning.target, tuning.archive
     model, sequential, aged = target.model, target.is_sequential, target.model.placements.moved.any()
     if model.placements.grouped.any():  # The events must first find the rows again, or those could pass for outliers.
         state = draw_age_groups(target, state, rng)
@@ -62,8 +63,8 @@ def iterate(tuning: Tuning, state: State, turn: int, rng: np.random.Generator) -
         state = draw_given_curve(target, state, rng)
     if sequential and (target.has_mixtures or target.event_chances.any()):
         state = sweep(target, state, tuning.stretches, rng)
-    if tuning.tangled and len(patterns.nodes) and (turn % 2 or target.is_long):
-        state = move_windows(target, state, patterns, rng)
+    if tuning.tangled and (turn % 2 or target.is_long) and len(archive.for_windows.nodes):
+        state = move_windows(target, state, archive.for_windows, rng)
     elif aged:
         state = move_windows(target, state, None, rng)
     if len(target.moved) or len(target.kernels) > 1:
@@ -71,17 +72,17 @@ def iterate(tuning: Tuning, state: State, turn: int, rng: np.random.Generator) -
         collapsed = bool(model.shared.records and turn % 2)
         log_likelihood = target.collapsed_log_likelihood if collapsed else target.log_likelihood
         moves = Moves(target, tuning.proposals, log_likelihood, state, rng)
-        if turn % (2 if tuning.tangled else _SELDOM) or not tuning.archive.suits_record:
+        if turn % (2 if tuning.tangled else _SELDOM) or not archive.suits_record:
             moves.independence(1 if collapsed else tuning.tries, tuning.pinned)
             moves.random_walk()
         else:
             moves.independence(1, tuning.pinned)
-            moves.independence(tuning.tries, tuning.pinned, tuning.archive)
+            moves.independence(tuning.tries, tuning.pinned, archive)
         state = moves.state
         if collapsed:
             return draw_effects(target, state, rng)
-    costly = (len(model.loadings) > _MANY_EFFECTS or target.is_long) and not target.is_exact
-    if len(model.loadings) and (turn % 2 or not costly):
+    every = _MEAN_WHEN_LONG if target.is_long else 1 + (len(model.loadings) > _MANY_EFFECTS and not target.is_exact)
+    if len(model.loadings) and (turn - 1) % every == 0:
         state = draw_effects(target, state, rng)
     return state
 
