@@ -11,14 +11,15 @@ import paleogp
 from paleogp import Constraint, Normal, Range
 from paleogp.curve.inference import fit, smc
 from paleogp.curve.inference.gibbs import chains, target
+from paleogp.curve.inference.gibbs.archive import Archive
 from paleogp.curve.inference.gibbs.hyperparameters import Moves
 from paleogp.curve.inference.gibbs.patterns import Offers
 from paleogp.curve.model import Model
 from paleogp.curve.posterior import Method, Request
 from paleogp.curve.prior import Hyperprior, Prior, weak_prior
 
-AGES, VALUES = np.arange(8.0), np.array([0.0, 0.1, -0.1, 0.75, 1.3, 1.4, 0.5, 1.35])
-GRID, DOUBTFUL, GAPS = np.array([1.0, 2.5, 3.0, 6.0]), [2, 3, 6], [2, 3, 4, 5, 6]
+AGES, VALUES = np.append(np.arange(8.0), 3), np.array([0.0, 0.1, -0.1, 0.75, 1.3, 1.4, 0.5, 1.35, 0.95])
+GRID, DOUBTFUL, GAPS = np.array([1.0, 2.5, 3.0, 6.0]), [2, 3, 6, 8], [2, 3, 4, 5, 6]
 SCALES = {
     "length_scale": 5.0,
     "scatter": 0.0,
@@ -44,19 +45,19 @@ def enumerated(event_chance):
     for (kernel, chance), z in product(KERNELS.items(), np.linspace(-4, 4, 17)):
         base = prior_covariance(kernel.replace("events", "matern32"), 0.6 * np.exp(0.5 * z), 5, ages) + 1
         eventful = kernel == "events"
-        for events, outliers in product(product((0, 1), repeat=5 * eventful), product((0, 1), repeat=3)):
+        for events, outliers in product(product((0, 1), repeat=5 * eventful), product((0, 1), repeat=4)):
             prior = base + (
                 prior_covariance("matern12", 0.1, 6, ages) + np.tensordot(events, bursts, 1) if eventful else 0
             )
-            kept = np.delete(np.arange(8), np.compress(outliers, DOUBTFUL).astype(int))
+            kept = np.delete(np.arange(9), np.compress(outliers, DOUBTFUL).astype(int))
             seen = prior[np.ix_(kept, kept)] + 0.01 * np.eye(len(kept))
-            gain = np.linalg.solve(seen, prior[kept, 8:]).T
+            gain = np.linalg.solve(seen, prior[kept, 9:]).T
             mass = np.exp(-0.5 * VALUES[kept] @ np.linalg.solve(seen, VALUES[kept])) / np.sqrt(
                 np.linalg.det(2 * np.pi * seen)
             )
             mass *= chance * stats.norm.pdf(z) * np.prod(np.where(outliers, 0.05 / 4, 0.95))
             mass *= np.prod(np.where(events, event_chance, 1 - event_chance))
-            sd = np.sqrt(np.diag(prior[8:, 8:] - gain @ prior[kept, 8:]))
+            sd = np.sqrt(np.diag(prior[9:, 9:] - gain @ prior[kept, 9:]))
             found.append((mass, kernel, events or (0,) * 5, gain @ VALUES[kept], sd))
     mass, *rest = map(np.array, zip(*found, strict=True))
     return mass / mass.sum(), *rest
@@ -67,9 +68,13 @@ def truth():
     return enumerated(0.05)
 
 
-@pytest.mark.parametrize("moves", ["all", "no sweep", "long"])
+@pytest.mark.parametrize("moves", ["all", "no sweep", "no patterns", "long"])
 def test_kernels_events_and_outliers_have_their_enumerated_probabilities(truth, moves, monkeypatch):
-    """Without the sweep in most iterations, the result rests on the moves of whole patterns."""
+    """Without the sweep in most iterations, the result rests on the moves of whole patterns. Without those, it rests on
+    the sweep and its blocks."""
+    if moves == "no patterns":
+        monkeypatch.setattr(chains, "move_windows", lambda _target, state, *_: state)
+        monkeypatch.setattr(Archive, "suits_record", False)
     if moves == "no sweep":
         sweep = chains.sweep
         monkeypatch.setattr(chains, "sweep", lambda *given: sweep(*given) if given[-1].random() < 0.1 else given[1])
@@ -77,10 +82,10 @@ def test_kernels_events_and_outliers_have_their_enumerated_probabilities(truth, 
         monkeypatch.setattr(target, "_LONG_RECORD", 0)
     doubt = {"outlier": 0.05, "outlier_width": 4}
     rows = [
-        Constraint(age, Normal(y, 0.1), **doubt if age in DOUBTFUL else {}) for age, y in zip(AGES, VALUES, strict=True)
+        Constraint(age, Normal(VALUES[row], 0.1), **doubt if row in DOUBTFUL else {}) for row, age in enumerate(AGES)
     ]
     scales = {"amplitude": Hyperprior(0.6, 0.5)} | {name: Hyperprior(value) for name, value in SCALES.items()}
-    model = Model(rows, list("abcdefgh"), GRID, None, Prior(KERNELS, Hyperprior(0.0, 1.0), scales))
+    model = Model(rows, list("abcdefghi"), GRID, None, Prior(KERNELS, Hyperprior(0.0, 1.0), scales))
     posterior = fit(model, Request(20_000, 8000), np.random.default_rng(0))
     mass, kernels, events, means, sds = truth
     assert posterior.method == Method.GIBBS
@@ -142,8 +147,8 @@ def test_no_event_falls_between_ages_that_differ_only_by_rounding():
 
 def test_hyperparameters_that_are_offered_with_their_events_keep_their_posterior(monkeypatch):
     """The step is an event or else part of a rough curve, so the proposal of a pattern must depend on the roughness."""
-    values = np.array([0, 0.05, -0.05, 0, 0.6, 0.65, 0.55, 0.6])
-    rows = [Constraint(age, Normal(y, 0.1)) for age, y in zip(AGES, values, strict=True)]
+    ages, values = np.arange(8.0), np.array([0, 0.05, -0.05, 0, 0.6, 0.65, 0.55, 0.6])
+    rows = [Constraint(age, Normal(y, 0.1)) for age, y in zip(ages, values, strict=True)]
     scales = {name: Hyperprior(value) for name, value in SCALES.items()}
     scales |= {
         "amplitude": Hyperprior(0.05),
@@ -151,11 +156,11 @@ def test_hyperparameters_that_are_offered_with_their_events_keep_their_posterior
         "event_size": Hyperprior(0.6, 1.0),
     }
     model = Model(rows, list("abcdefgh"), GRID, None, Prior({"events": 1.0}, Hyperprior(0.0), scales))
-    bursts, z = np.array([burst(AGES, gap) for gap in GAPS]) / 1.2**2, np.linspace(-4, 4, 33)
+    bursts, z = np.array([burst(ages, gap) for gap in GAPS]) / 1.2**2, np.linspace(-4, 4, 33)
     cases = np.array([(*pair, *events) for pair in product(z, z) for events in product((0, 1), repeat=5)])
     rough, size = (centre**2 * np.exp(2 * cases[:, at, None, None]) for at, centre in enumerate((0.1, 0.6)))
-    seen = rough * prior_covariance("matern12", 1, 6, AGES) + size * np.tensordot(cases[:, 2:], bursts, 1)
-    seen += prior_covariance("matern32", 0.05, 5, AGES) + 0.01 * np.eye(8)
+    seen = rough * prior_covariance("matern12", 1, 6, ages) + size * np.tensordot(cases[:, 2:], bursts, 1)
+    seen += prior_covariance("matern32", 0.05, 5, ages) + 0.01 * np.eye(8)
     misfit = np.linalg.solve(seen, values) @ (values) + np.linalg.slogdet(seen)[1]
     mass = np.exp(-0.5 * (misfit + (cases[:, :2] ** 2).sum(axis=1))) * (0.05 / 0.95) ** cases[:, 2:].sum(axis=1)
     expected = mass @ cases / mass.sum()

@@ -54,8 +54,9 @@ def resolving_grid(ages: Floats, length_scale: float | None, refine: bool, measu
     cells = int(last - first)
     samples = np.bincount(np.minimum(np.floor(ages / step + 1e-9) - first, cells - 1).astype(int), minlength=cells)
     demand = need = 1.5 * samples * (samples > 1) * refine
-    if measured and len(measured.age) and (swings := _swings((first + np.arange(cells + 1)) * step, measured)).any():
-        need = _SPLITS[-1] * swings / np.median(swings[swings > 0])
+    if measured and len(measured.age) and _parts(demand).sum() > _MOST_REFINED:
+        swings = _swings((first + np.arange(cells + 1)) * step, measured)
+        need = _SPLITS[-1] * swings / np.median(swings[swings > 0]) if swings.any() else need
     while (parts := _parts(demand)).sum() > _MOST_REFINED:
         demand = np.minimum(demand, need := 0.8 * need)
     inner = np.concatenate([cell + np.arange(count) / count for cell, count in enumerate(parts)])

@@ -34,6 +34,17 @@ class Normal(NamedTuple):
 
 
 @inlined
+def load_normal(table: Floats, entry: int) -> Normal:
+    return Normal(ss.load_vector(table, entry, 2), ss.load_matrix(table, entry))
+
+
+@inlined
+def store_normal(table: Floats, entry: int, state: Normal) -> None:
+    ss.store_matrix(table, entry, state.covariance)
+    ss.store_vector(table, entry, 2, state.mean)
+
+
+@inlined
 def predict(state: Normal, p: Parameters, gap: float, activity: Lanes) -> Normal:
     """The Kalman filter's step across a gap."""
     f, stationary = ss.transition(p, gap, activity)
@@ -50,20 +61,6 @@ def update(state: Normal, observed: Vector, precision: Lanes, information: Lanes
     fit = 0.5 * (mean * (information + pull) + pull * pull * variance * shrinkage)
     covariance = ss.add_outer(state.covariance, -shrinkage * precision, cross)
     return Normal(ss.add(state.mean, shrinkage * pull, cross), covariance), shrinkage, fit
-
-
-@inlined
-def step(
-    state: Normal, p: Parameters, process: Process, events: Lanes, sums: tuple[Floats, Floats], node: int, chain: int
-) -> tuple[Normal, Lanes]:
-    """The filter after a node whose gap holds these `events`, and the node's log-likelihood.
-
-    The `sums` are the precision and the information.
-    """
-    state = predict(state, p, process.gaps[node], events * process.event_rates[node])
-    observed = ss.observation_vector(p, process.orders[node])
-    state, shrinkage, fit = update(state, observed, load(sums[0], (node, chain)), load(sums[1], (node, chain)))
-    return state, fit + 0.5 * log(shrinkage)
 
 
 @compiled
@@ -101,6 +98,34 @@ def table_for(process: Process, columns: int = 1) -> Floats:
     return workspace("table", len(process.gaps), FIRST_COLUMN + columns, 3, WIDTH)
 
 
+@inlined
+def backward_step(
+    j: Matrix,
+    p: Parameters,
+    process: Process,
+    precision: Floats,
+    information: Floats,
+    table: Floats,
+    node: int,
+    chain: int,
+) -> tuple[Matrix, Lanes]:
+    """Fill in the `table` at the node before this one, whose own J is given. Returns the new J, and the factor by which
+    1 / det(I + K · P) shrinks."""
+    observed = ss.observation_vector(p, process.orders[node])
+    f, stationary = ss.transition(p, process.gaps[node], ss.activity(process, node, chain))
+    j = ss.add_outer(j, load(precision, (node, chain)), observed)
+    j, shocks = ss.integrate_shocks(j, ss.added_noise(f, stationary), p)
+    back, variances = ss.transposed(f), ss.variances(shocks)
+    j = ss.sandwich(back, j)
+    if node:
+        ss.store_matrix(table, node - 1, j)
+        for column in range(len(information)):
+            h = ss.load_vector(table, node, FIRST_COLUMN + column)
+            h = ss.before_shocks(ss.add(h, load(information, (column, node, chain)), observed), shocks)[0]
+            ss.store_vector(table, node - 1, FIRST_COLUMN + column, ss.apply(back, h))
+    return j, variances[0] * variances[1] * variances[2]
+
+
 @compiled
 def backward_filter(
     process: Process, precision: Floats, information: Floats, chain: int, table: Floats, start: int, stop: int
@@ -108,25 +133,16 @@ def backward_filter(
     """Filter the `WIDTH` chains from `chain` on, over these nodes, and return their part of log det(I + K · P).
 
     `information` has the shape (column, node, chain). At each node, `table` gets the J and each column's h of the later
-    nodes. It must already hold those of the nodes from `stop` on.
+    nodes. It must already hold those at the node before `stop`.
     """
     table[-1] = 0.0
     p, j = ss.parameters_of(process, chain), ss.load_matrix(table, stop - 1)
     log_determinant, product, result = spread(0.0), spread(1.0), np.empty(WIDTH)
     for node in range(stop - 1, start - 1, -1):
-        ss.store_matrix(table, node, j)
-        observed = ss.observation_vector(p, process.orders[node])
-        f, stationary = ss.transition(p, process.gaps[node], ss.activity(process, node, chain))
-        j = ss.add_outer(j, load(precision, (node, chain)), observed)
-        j, shocks = ss.integrate_shocks(j, ss.added_noise(f, stationary), p)
-        back, variances = ss.transposed(f), ss.variances(shocks)
-        j, product = ss.sandwich(back, j), product * (variances[0] * variances[1] * variances[2])
+        j, shrinkage = backward_step(j, p, process, precision, information, table, node, chain)
+        product *= shrinkage
         if node % _LOG_EVERY == 0:
             log_determinant, product = log_determinant - log(product), spread(1.0)
-        for column in range(len(information) if node > start else 0):
-            h = ss.load_vector(table, node, FIRST_COLUMN + column)
-            h = ss.before_shocks(ss.add(h, load(information, (column, node, chain)), observed), shocks)[0]
-            ss.store_vector(table, node - 1, FIRST_COLUMN + column, ss.apply(back, h))
     store(result, (0,), log_determinant)
     return result
 

@@ -22,8 +22,9 @@ WIDTH = 16
 Lanes = Any
 """For annotations. The type exists only inside compiled functions."""
 
-inlined: Any = register_jitable(error_model="numpy", forceinline=True)
-"""Marks a function that compiled functions call."""
+inlined: Any = register_jitable(error_model="numpy", forceinline=True, _nrt=False)
+"""Marks a function that compiled functions call. It must neither make nor return an array: it counts no references,
+which for a tuple of arrays would cost more than its arithmetic."""
 _intrinsic: Any = intrinsic
 
 

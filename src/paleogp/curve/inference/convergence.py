@@ -189,7 +189,9 @@ def _too_slow(request: Request, needed: float, reached: float | None, where: str
     )
 
 
-def _fill(record: _Record, steps: int, retune: Callable[[], None], request: Request, left: float, where: str) -> None:
+def _fill(
+    record: _Record, steps: int, retune: Callable[[float], None], request: Request, left: float, where: str
+) -> None:
     """Extend the record to `steps`, unless the time will not last for that and `left` times as much in all."""
     began, start, pace = time.monotonic(), len(record), _BETWEEN_CHECKS
     with task("Drawing curves" if record.thin == 1 else f"Drawing curves, thinned by {record.thin}") as update:
@@ -202,7 +204,7 @@ def _fill(record: _Record, steps: int, retune: Callable[[], None], request: Requ
                     raise _too_slow(request, needed, request.min_ess * request.max_time / (pace * left * steps), where)
                 update((len(record) - start) / (steps - start))
             if share < 1:
-                retune()
+                retune(1.0)
 
 
 def run_chains(
@@ -232,7 +234,7 @@ def run_chains(
         return times, r_hat, ess, np.maximum(shortfall, (r_hat - 1) / (LARGEST_R_HAT - 1))
 
     while True:
-        _fill(record, length, (lambda: None) if independent else lambda: retune(1.0), request, left, where)
+        _fill(record, length, retune, request, left, where)
         draws = record.resampled(count, request.min_ess)
         times, r_hat, ess, shortfall = judged(draws.reshape(record.chains, steps, -1))
         burn_in = _BURN_IN * (times.max() - 1) * len(record) / steps * record.thin

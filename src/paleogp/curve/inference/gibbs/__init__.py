@@ -6,7 +6,7 @@ chains move through those with the curve integrated out, and a curve is drawn fo
 | Module | Step |
 |---|---|
 | `mixtures`, `observations`, `gaussian`, `target` | The model in that form |
-| `sweep`, `effort` | Each row's component, and each event |
+| `sweep`, `components`, `neighbours`, `effort` | Each row's component, and each event |
 | `archive`, `patterns`, `windows` | Several events, outliers or ages at once |
 | `hyperparameters` | The kernel and its hyperparameters, alone or with fresh events and outliers |
 | `conditionals` | The mean, the offsets and the ages |

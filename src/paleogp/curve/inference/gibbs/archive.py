@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from paleogp.arrays import Floats, Ints
+from paleogp.arrays import Bools, Floats, Ints
 from paleogp.curve.inference.gibbs.patterns import STORED, Patterns, indicators
 from paleogp.curve.inference.gibbs.target import State, Target
 from paleogp.curve.terms import log_sum_exp
 
 _OFTEN = 4  # patterns must have an event or an outlier for it to be proposed. `sweep` sees to the rarer ones.
+_EVENT_REACH = 3  # nodes. An event that passed more rows would make outliers of them all.
 _LEAST_CHANCE = 0.015  # Nothing is certain either way, so that a pattern that no chain has had can still be found.
 _STRAYS = 0.1  # Over a whole record that chance is less, so that a proposal holds about this many at random.
 # An outlier goes with the hyperparameters if it covaries with one, in sds, or its share differs between kernels, by:
@@ -49,14 +50,28 @@ class Archive:
         return Patterns(self.target, gaps, rows, np.array([own[chosen].toarray() for own in self.stored]), least_chance)
 
     @cached_property
+    def _often(self) -> list[Bools]:
+        """The gaps that often hold events, and the rows that are often outliers."""
+        often = np.max([own.sum(axis=1) for own in self.stored], axis=0) >= _OFTEN
+        return np.split(often, [self.target.coarse.size])
+
+    def _near_events(self, reach: int) -> Bools:
+        return np.convolve(np.pad(self._often[0], reach), np.ones(2 * reach + 1), "valid") > 0
+
+    @cached_property
+    def doubtful(self) -> Bools:
+        """For `sweep`: the nodes of the frequent outliers, and those that a frequent event might move past."""
+        target, nodes = self.target, np.append(self._near_events(_EVENT_REACH), False)
+        nodes[target.coarse.node[target.model.placements.nominal[self._often[1]]]] = True
+        return nodes[:-1] & np.append(target.event_chances[:-1] + target.event_chances[1:] > 0, False)
+
+    @cached_property
     def for_windows(self) -> Patterns:
         """At the rows that are often outliers, the gaps that often hold events, and the gaps beside those.
 
         An open bound has no area, and so no probabilities to draw its components by.
         """
-        size, often = self.target.coarse.size, np.max([own.sum(axis=1) for own in self.stored], axis=0) >= _OFTEN
-        gaps = (np.convolve(np.pad(often[:size], 1), [1, 1, 1], "valid") > 0) & (self.target.event_chances > 0)
-        rows = often[size:] & ~self.target.model.open
+        gaps, rows = self._near_events(1) & (self.target.event_chances > 0), self._often[1] & ~self.target.model.open
         return self._patterns(np.flatnonzero(gaps), np.flatnonzero(rows), _LEAST_CHANCE)
 
     @cached_property

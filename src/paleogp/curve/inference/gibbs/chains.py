@@ -8,11 +8,12 @@ import numpy as np
 from paleogp.arrays import Floats, Ints
 from paleogp.curve.inference.convergence import Weighted
 from paleogp.curve.inference.gibbs.archive import Archive
+from paleogp.curve.inference.gibbs.components import log_densities
 from paleogp.curve.inference.gibbs.conditionals import draw_age_groups, draw_effects, draw_given_curve
 from paleogp.curve.inference.gibbs.effort import once
 from paleogp.curve.inference.gibbs.hyperparameters import Moves, Proposals
 from paleogp.curve.inference.gibbs.particle_filter import limited_curves
-from paleogp.curve.inference.gibbs.sweep import log_densities, sweep
+from paleogp.curve.inference.gibbs.sweep import sweep
 from paleogp.curve.inference.gibbs.target import State, Target
 from paleogp.curve.inference.gibbs.windows import move_windows
 
@@ -58,12 +59,16 @@ def iterate(tuning: Tuning, state: State, turn: int, rng: np.random.Generator) -
     model, sequential, aged = target.model, target.is_sequential, target.model.placements.moved.any()
     if model.placements.grouped.any():  # The events must first find the rows again, or those could pass for outliers.
         state = draw_age_groups(target, state, rng)
-        state = sweep(target, state, once(target), rng, rows=False) if sequential and state.events.any() else state
+        state = (
+            sweep(target, state, once(target), archive.doubtful, rng, rows=False)
+            if sequential and state.events.any()
+            else state
+        )
     if aged or (target.has_mixtures and not sequential):
         state = draw_given_curve(target, state, rng)
     if sequential and (target.has_mixtures or target.event_chances.any()):
-        state = sweep(target, state, tuning.stretches, rng)
-    if tuning.tangled and (turn % 2 or target.is_long) and len(archive.for_windows.nodes):
+        state = sweep(target, state, tuning.stretches, archive.doubtful, rng)
+    if tuning.tangled and turn % 2 and len(archive.for_windows.nodes):
         state = move_windows(target, state, archive.for_windows, rng)
     elif aged:
         state = move_windows(target, state, None, rng)

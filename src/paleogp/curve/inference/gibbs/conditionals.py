@@ -3,9 +3,9 @@
 import numpy as np
 
 from paleogp.arrays import Floats, Ints
+from paleogp.curve.inference.gibbs.components import components_given
 from paleogp.curve.inference.gibbs.gaussian import Effects
 from paleogp.curve.inference.gibbs.observations import Observations
-from paleogp.curve.inference.gibbs.sweep import components_given
 from paleogp.curve.inference.gibbs.target import State, Target, accepted
 from paleogp.gp.compiled import compiled
 from paleogp.gp.lanes import WIDTH, exp, larger, load, spread, store

@@ -17,9 +17,9 @@ from paleogp.curve.inference.gibbs.target import State, Target
 _PERSISTENT = 0.012  # the least autocovariance that counts: about that of one chain in 64 that stays apart
 _LEAST_CORRELATION, _MOST_GROWTH = 0.25, 8.0  # Below the first the mixing is good. A few states cannot measure more.
 _REACH = 8  # nodes to each side
-_MOST_SWEEPS = 600
-_CHEAP_NODES = 40_000  # chains × nodes that take no longer to sweep than Python takes over the rest of an iteration
-_BUDGET = 1.5  # whole sweeps that the extra ones may cost
+_MOST_SWEEPS = 600  # A stretch that so many cannot mix would take the whole budget from those that it would help.
+_CHEAP_NODES = 80_000  # chains × nodes. In a shorter record, the rest of an iteration still costs about such a sweep.
+_BUDGET, _MOST_BUDGET = 0.5, 2.5  # whole sweeps that the extra ones may cost: at first, and as the run proves too short
 _MEMORY = 5.0  # iterations for which a chain may keep its hyperparameters: the draws over the effective size
 TRIES, _MOST_TRIES = 3, 16  # The first cost a fifth of an iteration, and the second as much as all the rest.
 
@@ -37,7 +37,7 @@ def _growth(before: Bools, after: Bools) -> Floats:
     return growth
 
 
-def more_effort(target: Target, stretches: Ints, histories: Sequence[Sequence[State]]) -> Ints:
+def more_effort(target: Target, stretches: Ints, histories: Sequence[Sequence[State]], shortfall: float) -> Ints:
     """New `stretches`, from each population's recent states. Only the commonest kernel's are compared."""
     pairs = [pair for history in histories for pair in pairwise(history)]
     if not pairs:
@@ -58,7 +58,8 @@ def more_effort(target: Target, stretches: Ints, histories: Sequence[Sequence[St
     )
     starts = np.flatnonzero(np.diff(wanted > 1, prepend=wanted[0] <= 1))
     stops, extra = np.append(starts[1:], size), np.minimum(np.maximum.reduceat(wanted, starts), _MOST_SWEEPS) - 1
-    budget = _BUDGET * max(size, _CHEAP_NODES // len(pairs[0][0].kernel))
+    whole = max(size, _CHEAP_NODES // len(pairs[0][0].kernel))
+    budget = max(whole * min(_BUDGET * max(shortfall, 1) ** 2, _MOST_BUDGET), (sweeps - 1).sum())
     extra *= min(1.0, budget / max(extra @ (stops - starts), 1.0))
     return np.column_stack([starts, stops, 1 + np.round(extra).astype(np.int64)])
 

@@ -92,7 +92,9 @@ class Moves:
             taken = accepted(log_weight - present, self.rng)
             chosen[taken], present[taken] = index, log_weight[taken]
         self._present = np.where(chosen < 0, self._present, likelihoods[chosen, chains])
-        self.state = self.state.where(chosen >= 0, offered.chains(chosen * len(chains) + chains) if index else offered)
+        if len(log_ratios) > 1:
+            offered = offered.chains(chosen * len(chains) + chains)
+        self.state = self.state.where(chosen >= 0, offered)
 
     def random_walk(self) -> None:
         state, rng = self.state, self.rng

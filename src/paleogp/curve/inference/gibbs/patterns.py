@@ -119,7 +119,7 @@ class Offers:
         marks, noise = (self.rng.random((size, len(shares))) for size in (self._log_none.shape[1], len(self.block)))
         now = _copied(patterns.chances, shares, state.kernel, self.block, marks, noise)
         events, component = state.events.copy(), state.component.copy()
-        inlying = np.tile(self._inlying, len(shares) // len(self._even))
+        inlying = np.tile(self._inlying, len(state.kernel) // self._inlying.shape[1])
         events[gaps], component[patterns.rows] = now[: len(gaps)], np.where(now[len(gaps) :], OUTLIER, inlying)
         return state._replace(component=component, events=events)
 
@@ -130,6 +130,5 @@ class Offers:
         weights = self._even if log_weights is None else log_weights
         ratio = -_log_proposal(patterns.log_odds, self._log_none, weights, now, state.kernel, self.block)
         gap, chain = np.nonzero(events)
-        chances = patterns.target.event_chances[patterns.gaps[gap]]
-        np.add.at(ratio, (self.block[gap], chain), np.log(chances / (1 - chances)))
+        np.add.at(ratio, (self.block[gap], chain), np.log(patterns.target.event_odds[patterns.gaps[gap]]))
         return ratio

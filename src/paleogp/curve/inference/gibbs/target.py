@@ -95,6 +95,7 @@ class Target:
         self.slope_sites = SlopeSites(np.zeros((2, len(self.fine.slope_nodes))))
         self.eventful = np.array([kernel is EVENTS for kernel in self.kernels])
         self.event_chances = event_chances(self.coarse) * self.eventful.any()
+        self.event_odds = self.event_chances / (1 - self.event_chances)
         self.log_kernel_chances = np.log(list(self.prior.kernels.values()))
         """The prior probability of each kernel with no event."""
         self.log_kernel_chances += np.log1p(-self.event_chances).sum() * self.eventful

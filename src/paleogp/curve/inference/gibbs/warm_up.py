@@ -112,7 +112,7 @@ class WarmUp:
         state.z[target.moved] = np.transpose([rng.choice(self.points[own]) for own in kernel])
         state = target.with_scales(state, kernel, state.z)
         if target.event_chances.any():  # The events get the first hearing, or their rows could all pass for outliers.
-            state = sweep(target, state, self.tuning.stretches, rng, rows=False)
+            state = sweep(target, state, self.tuning.stretches, self.tuning.archive.doubtful, rng, rows=False)
         return Population(self.tuning, state, rng)
 
     def run(self) -> None:
@@ -137,7 +137,7 @@ class WarmUp:
     def learn(self, shortfall: float = 1.0, pinned: bool = False) -> None:
         """Refit the proposals to the chains' recent states. The run must be `shortfall` times as long as it is."""
         target, states = self.tuning.target, [state for one in self.populations for state in one.recent]
-        if not states:
+        if not states or target.is_exact:
             return
         z, kernel = np.hstack([state.z[target.moved] for state in states]).T, np.hstack([one.kernel for one in states])
         for index, old in enumerate(self.points):
@@ -147,7 +147,7 @@ class WarmUp:
         spread_out = [state for one in self.populations for state in [*one.recent][::-_ARCHIVED_EVERY][:_MOST_ARCHIVED]]
         archive = self.tuning.archive.with_states(spread_out, self.rng)
         histories = [] if self.tuning.pinned else [population.recent for population in self.populations]
-        stretches = more_effort(target, self.tuning.stretches, histories)
+        stretches = more_effort(target, self.tuning.stretches, histories, shortfall)
         proposals = Proposals.fit(target, self.points, np.bincount(kernel, minlength=len(self.points)), self.rng)
         self._adopt(
             self.tuning._replace(

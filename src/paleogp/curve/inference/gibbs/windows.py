@@ -15,7 +15,7 @@ from paleogp.curve.terms import IMPOSSIBLE
 from paleogp.gp import kalman
 from paleogp.gp import state_space as ss
 from paleogp.gp.compiled import compiled
-from paleogp.gp.lanes import WIDTH, Lanes, inlined, load, store, where
+from paleogp.gp.lanes import WIDTH, Lanes, inlined, load, log, store, where
 
 # Each move draws these two, log-uniformly. Small windows are accepted more often, but a cluster must fit in one.
 _ROWS_IN_WINDOW = (4, 64)  # their mean size
@@ -27,8 +27,11 @@ _APART = 9  # rows. Proposed nodes that are neither close nor within so many alw
 def _step(
     state: kalman.Normal, p: ss.Parameters, process: ss.Process, seen: Observations, node: int, chain: int
 ) -> tuple[kalman.Normal, Lanes]:
-    events = load(process.events, (node, chain))
-    return kalman.step(state, p, process, events, (seen.node_precision, seen.node_information), node, chain)
+    """The filter after a node, and the node's log-likelihood."""
+    state = kalman.predict(state, p, process.gaps[node], ss.activity(process, node, chain))
+    sums = load(seen.node_precision, (node, chain)), load(seen.node_information, (node, chain))
+    state, shrinkage, fit = kalman.update(state, ss.observation_vector(p, process.orders[node]), *sums)
+    return state, fit + 0.5 * log(shrinkage)
 
 
 @inlined
