@@ -1,6 +1,7 @@
 """Build the commands from the registry of jobs and their options."""
 
 import inspect
+import gc
 import io
 import os
 import signal
@@ -128,4 +129,5 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     """The `paleogp` command."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Unwind, so that scratch files are removed.
+    gc.set_threshold(20_000)  # At the default, searching the libraries' objects for cycles adds 0.3 s to a curve.
     sys.exit(run(sys.argv[1:]))

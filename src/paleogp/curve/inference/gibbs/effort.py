@@ -60,7 +60,8 @@ def more_effort(target: Target, stretches: Ints, histories: Sequence[Sequence[St
     stops, extra = np.append(starts[1:], size), np.minimum(np.maximum.reduceat(wanted, starts), _MOST_SWEEPS) - 1
     whole = max(size, _CHEAP_NODES // len(pairs[0][0].kernel))
     budget = max(whole * min(_BUDGET * max(shortfall, 1) ** 2, _MOST_BUDGET), (sweeps - 1).sum())
-    extra *= min(1.0, budget / max(extra @ (stops - starts), 1.0))
+    while extra @ (stops - starts) > budget:  # The stretches that want most give way.
+        extra = np.minimum(extra, 0.95 * extra.max())
     return np.column_stack([starts, stops, 1 + np.round(extra).astype(np.int64)])
 
 
