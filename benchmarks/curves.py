@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 from harness import command, show, test_data, timed
+from records import isotopes
 from scipy import stats
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
@@ -159,9 +160,7 @@ def hard(scratch):
 
 
 def osmium(scratch):
-    sheet = pd.read_excel(fetch("StrontiumLithiumOsmium.xlsx"), "Osmium", skiprows=[1], engine="calamine")
-    table = sheet.iloc[:, [0, 7, 8]].set_axis(["age", "value", "sd"], axis="columns").dropna(subset="value")
-    table["sd"] = table["sd"].where(table["sd"] > 0, table["sd"][table["sd"] > 0].median())
+    table = isotopes("Osmium")
     rng = np.random.default_rng(0)
     fold = rng.permutation(len(table)) % 5
     for name, more in (("normal rows", {}), ("Student-t rows", {"kind": "student", "df": 4})):

@@ -1,6 +1,7 @@
 """The default curve on published records: its time, and whether two seeds agree.
 
-The sampler was tuned on the `familiar` records. The `unseen` ones took no part.
+The sampler was tuned on the `familiar` records. The `unseen` ones were never looked at on their own, though the
+slices of CENOGRID are parts of a familiar record, and the ring indices share sites with others.
 
 Usage: python benchmarks/records.py [familiar] [unseen]
 """
@@ -41,11 +42,15 @@ def _co2(name):
     return _rows(sheet["age_Ma"], sheet["CO2_ppm"], sheet["CO2_uncertainty_pos_ppm"] / 2), {"log": True}
 
 
+def isotopes(name):
+    sheet = _sheet(fetch("StrontiumLithiumOsmium.xlsx"), name, skiprows=[1])
+    return _rows(*(own for _, own in sheet.iloc[:, [0, 7, 8] if name == "Osmium" else [1, 4, 5]].items()))
+
+
 def familiar():
     """Each record's name, table and options."""
-    isotopes = fetch("StrontiumLithiumOsmium.xlsx")
-    for name, columns in (("Osmium", [0, 7, 8]), ("Strontium", [1, 4, 5]), ("Lithium", [1, 4, 5])):
-        yield name, _rows(*(own for _, own in _sheet(isotopes, name, skiprows=[1]).iloc[:, columns].items())), {}
+    for name in ("Osmium", "Strontium", "Lithium"):
+        yield name, isotopes(name), {}
     ice = _sheet(test_data() / "data" / "records" / "cenco2pip_proxies.xlsx", "ice core CO2")
     yield "Ice-core CO2", _rows(ice.iloc[:, 1] / 1000, ice.iloc[:, 4], ice.iloc[:, 5]), {}
     for name in ("d11B", "phytoplankton", "paleosol"):

@@ -1,7 +1,7 @@
 """Build the commands from the registry of jobs and their options."""
 
-import inspect
 import gc
+import inspect
 import io
 import os
 import signal
