@@ -20,6 +20,8 @@ from paleogp.curve.inference.gibbs.windows import move_windows
 # Draws from one state share the filters' work: a few in a long record, and many where the state has nothing to move.
 _DRAWS_WHEN_TANGLED, _DRAWS_WHEN_LONG, _DRAWS_WHEN_SETTLED = 4, 8, 32
 _FEWEST_PARTICLES, _PARTICLES_PER_ITERATION, _MOST_PER_CURVE = 8, 24, 4
+# A steep stretch and its rows' ages move each other only by small steps, so short records take several at a time.
+_AGE_DRAWS, _FEW_ROWS = 3, 500
 _SELDOM = 8  # iterations between offers of events, while no chain has one
 _MANY_EFFECTS = 24  # They cost more than all the other moves, and so are redrawn less often.
 _MEAN_WHEN_LONG = 4  # iterations between draws of the mean, on which the curve of a long record hardly depends
@@ -65,7 +67,8 @@ def iterate(tuning: Tuning, state: State, turn: int, rng: np.random.Generator) -
             else state
         )
     if aged or (target.has_mixtures and not sequential):
-        state = draw_given_curve(target, state, rng)
+        for _ in range(_AGE_DRAWS if sequential and len(model.rows) <= _FEW_ROWS else 1):
+            state = draw_given_curve(target, state, rng)
     if sequential and (target.has_mixtures or target.event_chances.any()):
         state = sweep(target, state, tuning.stretches, archive.doubtful, rng)
     if tuning.tangled and turn % 2 and len(archive.for_windows.nodes):
