@@ -12,6 +12,7 @@ from scipy import stats
 import paleogp
 from paleogp import Constraint, Density, InputError, Normal, Range
 from paleogp.cli.app import run
+from paleogp.curve.inference.gibbs import chains
 from paleogp.curve.scatter import shortest_period
 from paleogp.gp.kernels import KERNELS
 from paleogp.io.headers import names_co2
@@ -206,13 +207,14 @@ def test_r_hat_covers_the_curve_and_the_hyperparameters_and_is_arvizs(tmp_path):
 
 
 def test_a_run_that_cannot_finish_says_so_early_and_names_settings(monkeypatch):
-    """The clock is a counter, so that the test does not depend on the machine."""
-    ticks = iter(range(10**6))
-    monkeypatch.setattr("time.monotonic", lambda: next(ticks) / 10)
+    """The clock counts the iterations, so that the test does not depend on the machine."""
+    done, iterate = [], chains.iterate
+    monkeypatch.setattr(chains, "iterate", lambda *given: done.append(0.02) or iterate(*given))
+    monkeypatch.setattr("time.monotonic", lambda: sum(done))
     monkeypatch.setattr(paleogp.curve.posterior.Request, "time_left", property(lambda self: 20.0))
     with pytest.raises(paleogp.ConvergenceError, match=r"give max_time=\d+, or min_ess=\d+ with draws=\d+"):
         paleogp.fit_curve(record(30), draws=200_000, grid="0:400:100")
-    assert next(ticks) < 100
+    assert sum(done) < 10
 
 
 @pytest.mark.parametrize(
