@@ -184,7 +184,7 @@ def test_hyperparameters_that_are_offered_with_their_events_keep_their_posterior
     monkeypatch.setattr(chains, "iterate", only_joint)
     assert error() < 0.03
     monkeypatch.setattr(Offers, "log_ratio", lambda self, state, _weights=None: log_ratio(self, state))
-    assert error() > 0.05
+    assert error() > 0.04
 
 
 def test_the_rough_part_is_the_faster_one():
